@@ -8,6 +8,7 @@ dependencies:
   - gxx >=14,<15
   - cmake >=3.25,<5
   - ninja >=1.11,<2
+  - ccache >=4,<5
   # C++ libraries
   - libarrow >=25,<26
   - libarrow-compute >=25,<26
