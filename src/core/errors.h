@@ -14,14 +14,20 @@
 namespace shoal {
 
 template <class... Args>
-[[noreturn]] void fail_query(fmt::format_string<Args...> format, const Args&... args) {
-  throw Error(Error::Kind::Query, fmt::vformat(format, fmt::make_format_args(args...)));
+[[noreturn]] void fail_query(fmt::format_string<Args...> format, Args&&... args) {
+  throw Error(Error::Kind::Query, fmt::format(format, std::forward<Args>(args)...));
 }
 
 template <class... Args>
-[[noreturn]] void fail_data(fmt::format_string<Args...> format, const Args&... args) {
-  throw Error(Error::Kind::Data, fmt::vformat(format, fmt::make_format_args(args...)));
+[[noreturn]] void fail_data(fmt::format_string<Args...> format, Args&&... args) {
+  throw Error(Error::Kind::Data, fmt::format(format, std::forward<Args>(args)...));
 }
+
+/// What a kernel throws when one value is to blame. Whoever called it knows which row or group that is.
+struct ValueFailure {
+  size_t index;
+  std::string message;
+};
 
 /// The seam to Arrow's error channel: a failed status becomes an Error.
 void check(const arrow::Status& status);

@@ -1,0 +1,75 @@
+cmake_minimum_required(VERSION 3.25)
+project(shoal VERSION 0.1.0 LANGUAGES CXX)
+
+option(SHOAL_PYTHON "Build the Python module" ON)
+option(SHOAL_TESTS "Build the C++ tests and examples" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+find_package(Arrow REQUIRED)
+find_package(ArrowCompute REQUIRED)
+find_package(Parquet REQUIRED)
+find_package(TBB REQUIRED)
+find_package(hwy REQUIRED)
+find_package(fmt REQUIRED)
+find_package(CLI11 REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
+
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/*.cpp)
+add_library(shoal SHARED ${engine_sources})
+add_library(shoal::shoal ALIAS shoal)
+target_include_directories(shoal
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE src)
+target_include_directories(shoal SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_compile_features(shoal PUBLIC cxx_std_20)
+target_compile_definitions(shoal PRIVATE SHOAL_VERSION="${PROJECT_VERSION}")
+# Fused multiply-adds would make the bits depend on the processor. Values are moved as integers of their width.
+target_compile_options(shoal PRIVATE
+  -ffp-contract=off -fno-math-errno -fno-trapping-math -fno-strict-aliasing -fno-semantic-interposition)
+target_link_options(shoal PRIVATE -Wl,-Bsymbolic-functions)
+target_link_libraries(shoal
+  PUBLIC Arrow::arrow_shared
+  PRIVATE ArrowCompute::arrow_compute_shared Parquet::parquet_shared TBB::tbb hwy::hwy hwy::hwy_contrib fmt::fmt)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(shoal_cli ${cli_sources})
+set_target_properties(shoal_cli PROPERTIES OUTPUT_NAME shoal)
+target_link_libraries(shoal_cli PRIVATE shoal CLI11::CLI11 fmt::fmt)
+
+install(TARGETS shoal EXPORT shoal-targets)
+install(TARGETS shoal_cli)
+install(DIRECTORY include/shoal TYPE INCLUDE)
+install(EXPORT shoal-targets NAMESPACE shoal:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/shoal)
+file(WRITE ${PROJECT_BINARY_DIR}/shoal-config.cmake [[
+include(CMakeFindDependencyMacro)
+find_dependency(Arrow)
+include(${CMAKE_CURRENT_LIST_DIR}/shoal-targets.cmake)
+]])
+write_basic_package_version_file(shoal-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/shoal-config.cmake ${PROJECT_BINARY_DIR}/shoal-config-version.cmake
+  DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/shoal)
+
+if(SHOAL_PYTHON)
+  add_subdirectory(python)
+endif()
+
+if(SHOAL_TESTS)
+  find_package(GTest REQUIRED)
+  file(GLOB test_sources CONFIGURE_DEPENDS tests/cpp/*.cpp)
+  add_executable(shoal_tests ${test_sources})
+  target_include_directories(shoal_tests PRIVATE src)
+  target_compile_options(shoal_tests PRIVATE -O0)
+  target_link_libraries(shoal_tests PRIVATE shoal Parquet::parquet_shared fmt::fmt GTest::gtest_main GTest::gmock)
+endif()

@@ -1,0 +1,45 @@
+#include "core/buffer.h"
+
+#include <fstream>
+
+#include <arrow/buffer.h>
+#include <arrow/util/io_util.h>
+
+#include "core/errors.h"
+
+namespace shoal {
+
+Memory::Memory(size_t bytes) {
+  // The system grants more than it has, and kills the process when the pages are touched.
+  if (bytes > memory_limit()) {
+    fail_data("There is not enough memory: this needs {} bytes at once, and the machine allows {}.",
+              fmt::group_digits(bytes), fmt::group_digits(memory_limit()));
+  }
+  auto buffer = unwrap(arrow::AllocateResizableBuffer(static_cast<int64_t>(bytes + kSlack)));
+  check(buffer->Resize(static_cast<int64_t>(bytes), /*shrink_to_fit=*/false));
+  bytes_ = reinterpret_cast<std::byte*>(buffer->mutable_data());
+  owner_ = std::move(buffer);
+}
+
+char* Arena::allocate(size_t bytes) {
+  const Memory block(bytes);
+  const std::lock_guard lock(mutex_);
+  return reinterpret_cast<char*>(blocks_.emplace_back(block).bytes());
+}
+
+std::string_view Arena::keep(std::string_view text) {
+  char* copy = allocate(text.size());
+  std::ranges::copy(text, copy);
+  return {copy, text.size()};
+}
+
+size_t memory_limit() {
+  static const size_t limit = [] {
+    const auto machine = static_cast<size_t>(arrow::internal::GetTotalMemoryBytes());
+    size_t group = 0;
+    return std::ifstream("/sys/fs/cgroup/memory.max") >> group ? std::min(machine, group) : machine;
+  }();
+  return limit;
+}
+
+}  // namespace shoal

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "core/reader.h"
+
+namespace shoal {
+
+/// Makes an Arrow column of values in `type`'s storage, without a copy where the layouts agree.
+Column to_column(const Vector& vector, const Type& type);
+
+/// Which rows a result has, as rows of its source.
+struct Selection {
+  Buffer<Index> rows;
+  /// Whether a row may be kNoIndex, which stands for nulls.
+  bool missing = false;
+};
+
+/// The selected rows of a column of any type.
+Column take(const Column& column, const Selection& selection);
+
+/// The columns end to end. They have one type.
+Column chain(const std::vector<Column>& columns);
+
+Column null_column(const DataType& type, size_t rows);
+
+/// The column in a type that has a lane, if its own has none but its values do, and with distinct levels.
+Column computable(const Column& column);
+
+/// One value, as messages show it.
+std::string show_value(const Column& column, size_t row);
+
+}  // namespace shoal

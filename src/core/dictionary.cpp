@@ -1,0 +1,117 @@
+#include "core/dictionary.h"
+
+#include <arrow/array/array_base.h>
+#include <arrow/array/concatenate.h>
+#include <arrow/array/util.h>
+
+#include "core/column.h"
+#include "core/errors.h"
+#include "core/text.h"
+#include "core/threads.h"
+
+namespace shoal {
+namespace {
+
+using Array = std::shared_ptr<arrow::Array>;
+
+struct DistinctValues {
+  Buffer<Index> ids;  // kNoIndex for a null
+  Buffer<Index> first_rows;
+};
+
+// Values are the same if their bytes are, so that merging them changes none.
+DistinctValues distinct_values(const Reader& reader) {
+  Vector holder;
+  const Values values = reader.read_all(holder);
+  const size_t width = width_of(reader.lane());
+  auto bytes_of = [&](size_t row) {
+    return reader.lane() == Lane::Text ? values.as<Text>()[row] : Text(values.as<char>() + row * width, width);
+  };
+  DistinctValues distinct{Buffer<Index>(reader.size(), kNoIndex), Buffer<Index>(reader.size())};
+  const Buffer<Index> slots(std::bit_ceil(4 * reader.size()), kNoIndex);
+  const size_t mask = slots.size() - 1;
+  Index count = 0;
+  for (size_t row = 0; row < reader.size(); ++row) {
+    if (!values.has(row)) continue;
+    size_t slot = hash_text(bytes_of(row), 0) & mask;
+    while (slots[slot] != kNoIndex && bytes_of(slots[slot]) != bytes_of(row)) slot = (slot + 1) & mask;
+    if (slots[slot] == kNoIndex) {
+      distinct.first_rows[count] = slots[slot] = row;
+      distinct.ids[row] = count++;
+    } else {
+      distinct.ids[row] = distinct.ids[slots[slot]];
+    }
+  }
+  distinct.first_rows.truncate(count);
+  return distinct;
+}
+
+}  // namespace
+
+bool shares_levels(const Column& column) {
+  return std::ranges::all_of(column->chunks(), [&](const Array& chunk) {
+    const auto& first = column->chunk(0)->data()->dictionary;
+    const auto& own = chunk->data()->dictionary;
+    auto same_bytes = [](const auto& a, const auto& b) { return (a ? a->data() : nullptr) == (b ? b->data() : nullptr); };
+    return own == first || (own->offset == first->offset && own->length == first->length &&
+                            own->child_data.empty() && std::ranges::equal(own->buffers, first->buffers, same_bytes));
+  });
+}
+
+Column with_distinct_levels(const Column& column) {
+  if (column->num_chunks() == 0) return column;
+  const bool shared = shares_levels(column);
+  arrow::ArrayVector dictionaries;
+  for (int i = 0; i < (shared ? 1 : column->num_chunks()); ++i) {
+    dictionaries.push_back(arrow::MakeArray(column->chunk(i)->data()->dictionary));
+  }
+  const auto entries = std::make_shared<arrow::ChunkedArray>(dictionaries);
+  const DistinctValues distinct = distinct_values(Reader(entries));
+  if (shared && distinct.first_rows.size() == static_cast<size_t>(entries->length())) return column;
+
+  Type type(column->type(), take(entries, {distinct.first_rows}));
+  if (type.levels->num_chunks() != 1) {
+    type.levels = std::make_shared<arrow::ChunkedArray>(
+        type.levels->num_chunks() == 0 ? unwrap(arrow::MakeEmptyArray(entries->type()))
+                                       : unwrap(arrow::Concatenate(type.levels->chunks())));
+  }
+  if (width_of(type.storage) < 4 && distinct.first_rows.size() > size_t{1} << (8 * width_of(type.storage) - 1)) {
+    type = Type(arrow::dictionary(arrow::int32(), entries->type(), type.is_ordered_dictionary()), type.levels);
+  }
+  std::vector<size_t> first_row = {0};
+  std::vector<size_t> first_entry = {0};
+  for (const Array& chunk : column->chunks()) {
+    first_row.push_back(first_row.back() + chunk->length());
+    first_entry.push_back(shared ? 0 : first_entry.back() + chunk->data()->dictionary->length);
+  }
+  const Reader indices(column);
+  const Vector codes(type.storage, indices.size());
+  parallel_for(column->num_chunks(), [&](size_t chunk) {
+    Block block;
+    Int code[kBlockRows];
+    Bool valid[kBlockRows];
+    for_blocks(first_row[chunk], first_row[chunk + 1], [&](size_t begin, size_t count) {
+      const Values old = indices.read(begin, count, block.room());
+      for (size_t i = 0; i < count; ++i) {
+        const Index level = old.has(i) ? distinct.ids[first_entry[chunk] + old.as<Int>()[i]] : kNoIndex;
+        valid[i] = level != kNoIndex;
+        code[i] = level != kNoIndex ? level : 0;
+      }
+      codes.write(begin, count, {code, valid}, Storage::I64);
+    });
+  });
+  return to_column(codes, type);
+}
+
+Column decoded(const Column& column) {
+  if (column->type()->id() != arrow::Type::DICTIONARY) return column;
+  if (!shares_levels(column)) return decoded(with_distinct_levels(column));
+  const Reader indices(column);
+  Vector holder;
+  const Values codes = indices.read_all(holder);
+  const Selection selection{Buffer<Index>(indices.size()), indices.nullable()};
+  for (size_t i = 0; i < indices.size(); ++i) selection.rows[i] = codes.has(i) ? codes.as<Int>()[i] : kNoIndex;
+  return take(Type(column).levels, selection);
+}
+
+}  // namespace shoal

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/type.h"
+
+namespace shoal {
+
+/// Whether all chunks of a dictionary column have the very same dictionary.
+bool shares_levels(const Column& column);
+
+/// A dictionary column whose chunks share one dictionary without nulls or repeats, so that equal values
+/// have equal indices. Levels keep the order in which they first stand.
+Column with_distinct_levels(const Column& column);
+
+/// A dictionary column's values; any other column as it is.
+Column decoded(const Column& column);
+
+}  // namespace shoal

@@ -1,0 +1,322 @@
+#include "core/reader.h"
+
+#include <cstring>
+
+#include <arrow/array/array_base.h>
+#include <arrow/array/data.h>
+#include <arrow/util/binary_view_util.h>
+
+#include "core/bits.h"
+#include "core/simd.h"
+#include "core/threads.h"
+
+namespace shoal {
+namespace {
+
+constexpr int kShift = 10;
+// Far enough ahead to cover a miss in memory: a random gather takes 16 ms where it took 22.
+constexpr size_t kPrefetchDistance = 64;
+
+template <class Offset>
+size_t longest_between(const uint8_t* data, size_t count) {
+  const auto* offsets = reinterpret_cast<const Offset*>(data);
+  return vectorized([=] {
+    Offset longest = 0;
+    for (size_t i = 0; i < count; ++i) longest = std::max<Offset>(longest, offsets[i + 1] - offsets[i]);
+    return static_cast<size_t>(longest);
+  });
+}
+
+using Bounds = std::pair<Int, Int>;
+constexpr Bounds kNoBounds = {std::numeric_limits<Int>::max(), std::numeric_limits<Int>::min()};
+
+template <class T>
+Bounds widen_bounds(Bounds bounds, Values values, size_t count) {
+  return vectorized([=] {
+    constexpr T kMost = std::numeric_limits<T>::max();
+    constexpr T kLeast = std::numeric_limits<T>::min();
+    T least = kMost;
+    T most = kLeast;
+    for (size_t i = 0; i < count; ++i) {
+      const T value = values.as<T>()[i];
+      least = std::min(least, values.has(i) ? value : kMost);
+      most = std::max(most, values.has(i) ? value : kLeast);
+    }
+    return least > most ? bounds : Bounds(std::min<Int>(bounds.first, least), std::max<Int>(bounds.second, most));
+  });
+}
+
+}  // namespace
+
+Reader::Reader(Column column) : column_(std::move(column)) {
+  const Type type(column_->type());
+  storage_ = type.storage;
+  lane_ = type.lane;
+  stride_ = width_of(storage_);
+  auto lay_out = [&](Layout layout, size_t stride) {
+    layout_ = layout;
+    stride_ = stride;
+  };
+  switch (type.arrow->id()) {
+    case arrow::Type::NA: lay_out(Layout::Nulls, 0); break;
+    case arrow::Type::BOOL: lay_out(Layout::Bits, 0); break;
+    case arrow::Type::STRING:
+    case arrow::Type::BINARY: lay_out(Layout::Offsets32, 4); break;
+    case arrow::Type::LARGE_STRING:
+    case arrow::Type::LARGE_BINARY: lay_out(Layout::Offsets64, 8); break;
+    case arrow::Type::STRING_VIEW:
+    case arrow::Type::BINARY_VIEW: lay_out(Layout::Views, 16); break;
+    case arrow::Type::FIXED_SIZE_BINARY: lay_out(Layout::FixedText, type.arrow->byte_width()); break;
+    default:
+      if (type.is(Family::Opaque)) lay_out(Layout::RowNumbers, 0);
+  }
+  for (const auto& chunk : column_->chunks()) add_chunk(*chunk->data());
+  if (chunks_.size() <= 1) return;
+  for (size_t row = 0, chunk = 0; row < size_; row += size_t{1} << kShift) {
+    while (chunks_[chunk].end <= row) ++chunk;
+    chunk_at_.push_back(chunk);
+  }
+}
+
+Reader::Reader(Vector vector, Lane lane)
+    : vector_(std::move(vector)),
+      chunks_{{.end = vector_.size(), .data = vector_.data<uint8_t>()}},
+      valid_(vector_.values().valid),
+      size_(vector_.size()),
+      stride_(vector_.width()),
+      storage_(vector_.storage()),
+      lane_(lane),
+      nullable_(valid_ != nullptr) {}
+
+Reader Reader::row_numbers(size_t size) {
+  Reader reader;
+  reader.layout_ = Layout::RowNumbers;
+  reader.size_ = size;
+  reader.chunks_ = {{.end = size}};
+  return reader;
+}
+
+Reader Reader::as(Lane lane) const {
+  Reader other = *this;
+  other.lane_ = lane;
+  return other;
+}
+
+void Reader::add_chunk(const arrow::ArrayData& array) {
+  if (array.length == 0) return;
+  const auto offset = static_cast<size_t>(array.offset);
+  Chunk chunk{.begin = size_, .end = size_ + array.length, .first_bit = offset, .array = &array};
+  size_ = chunk.end;
+  if (array.dictionary) levels_ = std::max<size_t>(levels_, array.dictionary->length);
+  if (array.GetNullCount() > 0) {
+    nullable_ = true;
+    chunk.bitmap = array.GetValues<uint8_t>(0, 0);
+  }
+  if (layout_ != Layout::Nulls && layout_ != Layout::RowNumbers) {
+    chunk.data = array.GetValues<uint8_t>(1, static_cast<int64_t>(offset * stride_));
+  }
+  if (layout_ == Layout::Offsets32 || layout_ == Layout::Offsets64) chunk.text = array.GetValues<char>(2, 0);
+  // Record batches often slice one long array, which reads faster whole.
+  if (layout_ == Layout::Plain && !chunks_.empty()) {
+    Chunk& last = chunks_.back();
+    const size_t rows = last.end - last.begin;
+    if (last.data + rows * stride_ == chunk.data && last.bitmap == chunk.bitmap &&
+        (chunk.bitmap == nullptr || last.first_bit + rows == chunk.first_bit)) {
+      last.end = chunk.end;
+      return;
+    }
+  }
+  chunks_.push_back(chunk);
+}
+
+inline const Reader::Chunk& Reader::chunk_of(size_t row) const {
+  if (chunk_at_.empty()) return chunks_.front();
+  const Chunk* chunk = &chunks_[chunk_at_[row >> kShift]];
+  while (chunk->end <= row) ++chunk;
+  return *chunk;
+}
+
+// Calls `visit` with a function that gives the stored value at a position in a chunk.
+template <class Visit>
+void Reader::with_decoder(Visit visit) const {
+  auto between_offsets = []<class Offset>(Offset) {
+    return [](const Chunk& chunk, size_t at) {
+      const auto* offsets = reinterpret_cast<const Offset*>(chunk.data) + at;
+      return Text(chunk.text + offsets[0], offsets[1] - offsets[0]);
+    };
+  };
+  switch (layout_) {
+    case Layout::Plain:
+      return with_width(stride_, [&]<class T>(T) {
+        visit([](const Chunk& chunk, size_t at) { return reinterpret_cast<const T*>(chunk.data)[at]; });
+      });
+    case Layout::Bits:
+      return visit([](const Chunk& chunk, size_t at) { return bit_at(chunk.data, chunk.first_bit + at); });
+    case Layout::Offsets32: return visit(between_offsets(int32_t{}));
+    case Layout::Offsets64: return visit(between_offsets(int64_t{}));
+    case Layout::Views:
+      return visit([](const Chunk& chunk, size_t at) {
+        // A null's view may point anywhere.
+        if (chunk.bitmap && bit_at(chunk.bitmap, chunk.first_bit + at) == 0) return Text();
+        const auto& view = reinterpret_cast<const arrow::BinaryViewType::c_type*>(chunk.data)[at];
+        return arrow::util::FromBinaryView(view, chunk.array->buffers.data() + 2);
+      });
+    case Layout::FixedText:
+      return visit([width = stride_](const Chunk& chunk, size_t at) {
+        return Text(reinterpret_cast<const char*>(chunk.data) + at * width, width);
+      });
+    case Layout::RowNumbers:
+      return visit([](const Chunk& chunk, size_t at) { return static_cast<Index>(chunk.begin + at); });
+    case Layout::Nulls: return visit([](const Chunk&, size_t) { return Bool{0}; });
+  }
+}
+
+void Reader::copy(const Chunk& chunk, size_t from, size_t count, void* target) const {
+  if (layout_ == Layout::Bits) return unpack_bits(chunk.data, chunk.first_bit + from, count, static_cast<Bool*>(target));
+  with_decoder([=](auto decode) {
+    auto* out = static_cast<decltype(decode(chunk, 0))*>(target);
+    for (size_t i = 0; i < count; ++i) out[i] = decode(chunk, from + i);
+  });
+}
+
+Values Reader::stored(size_t begin, size_t count, Output room) const {
+  Values values{room.data, valid_ ? valid_ + begin : nullptr};
+  const bool has_bitmaps = nullable_ && valid_ == nullptr;
+  for (size_t done = 0; done < count;) {
+    const Chunk& chunk = chunk_of(begin + done);
+    const size_t from = begin + done - chunk.begin;
+    const size_t rows = std::min(count - done, chunk.end - chunk.begin - from);
+    // Arrow aligns decimals to 8 bytes only.
+    const uint8_t* plain = chunk.data + from * stride_;
+    if (layout_ == Layout::Plain && rows == count && reinterpret_cast<uintptr_t>(plain) % stride_ == 0) {
+      values.data = plain;
+    } else {
+      copy(chunk, from, rows, room.as<std::byte>() + done * width_of(storage_));
+    }
+    if (chunk.bitmap) {
+      unpack_bits(chunk.bitmap, chunk.first_bit + from, rows, room.valid + done);
+    } else if (has_bitmaps) {
+      std::memset(room.valid + done, layout_ == Layout::Nulls ? 0 : 1, rows);
+    }
+    done += rows;
+  }
+  if (has_bitmaps) values.valid = room.valid;
+  return values;
+}
+
+Values Reader::read(size_t begin, size_t count, Output room) const {
+  if (width_of(storage_) == width_of(lane_)) return stored(begin, count, room);
+  Values values{room.data};
+  uint64_t narrow[kBlockRows];
+  auto widen = [&](size_t at, size_t rows) {
+    const Values part = stored(begin + at, rows, {narrow, nullable_ ? room.valid + at : nullptr});
+    convert(storage_, part.data, storage_of(lane_), room.as<std::byte>() + at * width_of(lane_), rows);
+    if (at == 0) values.valid = part.valid;
+  };
+  for_blocks(0, count, widen, kBlockRows);
+  return values;
+}
+
+Values Reader::read_all(Vector& holder) const {
+  const bool in_place = layout_ == Layout::Plain && chunks_.size() == 1 && stride_ == width_of(lane_) &&
+                        reinterpret_cast<uintptr_t>(chunks_[0].data) % stride_ == 0;
+  if (in_place && chunks_[0].bitmap == nullptr) return {chunks_[0].data, valid_};
+  holder = Vector(lane_, size_);
+  parallel_ranges(size_, kMorselRows, [&](size_t begin, size_t end) {
+    Block block;
+    for_blocks(begin, end, [&](size_t at, size_t count) {
+      holder.write(at, count, read(at, count, {holder.at(at), block.valid}), holder.storage());
+    });
+  });
+  return holder.values();
+}
+
+Values Reader::gather(const Index* rows, size_t count, bool missing, Output room) const {
+  if (size_ == 0 || layout_ == Layout::Nulls) {
+    std::memset(room.data, 0, count * width_of(storage_));
+    if (count > 0) std::memset(room.valid, 0, count);
+    return {room.data, room.valid};
+  }
+  const Index last = size_ - 1;  // stands in for a missing row
+  const size_t stride = stride_;
+  constexpr size_t kCachedBytes = 1 << 20;
+  const size_t prefetched = size_ * stride > kCachedBytes ? count - std::min(count, kPrefetchDistance) : 0;
+  auto run = [=](auto decode, auto locate) {
+    auto* out = static_cast<decltype(decode(locate(0), 0))*>(room.data);
+    auto fetch = [&](size_t i) {
+      const Index row = std::min(rows[i], last);
+      const Chunk& chunk = locate(row);
+      out[i] = decode(chunk, row - chunk.begin);
+    };
+    for (size_t i = 0; i < prefetched; ++i) {
+      const Index ahead = std::min(rows[i + kPrefetchDistance], last);
+      const Chunk& chunk = locate(ahead);
+      __builtin_prefetch(chunk.data + (ahead - chunk.begin) * stride);
+      fetch(i);
+    }
+    for (size_t i = prefetched; i < count; ++i) fetch(i);
+  };
+  with_decoder([&](auto decode) {
+    if (chunks_.size() == 1) return run(decode, [only = chunks_[0]](Index) -> const Chunk& { return only; });
+    run(decode, [this](Index row) -> const Chunk& { return chunk_of(row); });
+  });
+  if (!nullable_ && !missing) return {room.data};
+  vectorized([=] {
+    for (size_t i = 0; i < count; ++i) room.valid[i] = rows[i] != kNoIndex;
+  });
+  for (size_t i = 0; nullable_ && i < count; ++i) {
+    const Index row = std::min(rows[i], last);
+    const Chunk& chunk = chunk_of(row);
+    if (valid_) room.valid[i] &= valid_[row];
+    if (chunk.bitmap) room.valid[i] &= bit_at(chunk.bitmap, chunk.first_bit + row - chunk.begin);
+  }
+  return {room.data, room.valid};
+}
+
+void Reader::prefetch(size_t begin, size_t count) const {
+  if (begin >= size_) return;
+  const Chunk& chunk = chunk_of(begin);
+  const uint8_t* data = chunk.data + (begin - chunk.begin) * stride_;
+  for (size_t at = 0; at < count * stride_; at += 64) __builtin_prefetch(data + at, 0, 2);
+}
+
+std::pair<Int, Int> Reader::bounds() const {
+  if (lane_ == Lane::Bool) return {0, 1};
+  if (levels_ > 0) return {0, levels_ - 1};
+  std::vector<Bounds> bounds(size_ / kMorselRows + 1, kNoBounds);
+  parallel_ranges(size_, kMorselRows, [&](size_t begin, size_t end) {
+    Block block;
+    Bounds& found = bounds[begin / kMorselRows];
+    for_blocks(begin, end, [&](size_t at, size_t count) {
+      found = storage_ == Storage::I32 ? widen_bounds<int32_t>(found, stored(at, count, block.room()), count)
+                                       : widen_bounds<Int>(found, read(at, count, block.room()), count);
+    });
+  });
+  return {std::ranges::min(bounds, {}, &Bounds::first).first, std::ranges::max(bounds, {}, &Bounds::second).second};
+}
+
+size_t Reader::longest() const {
+  if (layout_ == Layout::FixedText) return stride_;
+  std::vector<size_t> longest(size_ / kMorselRows + 1);
+  parallel_ranges(size_, kMorselRows, [&](size_t begin, size_t end) {
+    size_t most = 0;
+    Block block;
+    for (size_t row = begin, count = 0; row < end; row += count) {
+      const Chunk& chunk = chunk_of(row);
+      const uint8_t* data = chunk.data + (row - chunk.begin) * stride_;
+      count = std::min({kBlockRows, end - row, chunk.end - row});
+      if (layout_ == Layout::Offsets32) {
+        most = std::max(most, longest_between<int32_t>(data, count));
+      } else if (layout_ == Layout::Offsets64) {
+        most = std::max(most, longest_between<int64_t>(data, count));
+      } else {
+        const auto* texts = stored(row, count, block.room()).as<Text>();
+        for (size_t i = 0; i < count; ++i) most = std::max(most, texts[i].size());
+      }
+    }
+    longest[begin / kMorselRows] = most;
+  });
+  return std::ranges::max(longest);
+}
+
+}  // namespace shoal

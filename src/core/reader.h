@@ -1,0 +1,76 @@
+#pragma once
+
+#include <vector>
+
+#include "core/type.h"
+#include "core/vector.h"
+
+namespace shoal {
+
+/// Reads a column in blocks, hiding its chunks, slices and layout, and copying only where it must.
+/// A dictionary reads as its indices, and an opaque column as its row numbers.
+class Reader {
+ public:
+  explicit Reader(Column column);
+  Reader(Vector vector, Lane lane);
+  /// Reads 0, 1, 2 and so on.
+  static Reader row_numbers(size_t size);
+
+  size_t size() const { return size_; }
+  Storage storage() const { return storage_; }
+  Lane lane() const { return lane_; }
+  bool nullable() const { return nullable_; }
+
+  /// The same values in another lane: integers as Wide, or the bits of a uint64 as Int.
+  Reader as(Lane lane) const;
+
+  /// Rows `[begin, begin + count)` in the column's own storage.
+  Values stored(size_t begin, size_t count, Output room) const;
+  /// The same in the column's lane.
+  Values read(size_t begin, size_t count, Output room) const;
+  /// All rows in the column's lane. `holder` keeps them if they had to be copied.
+  Values read_all(Vector& holder) const;
+  /// The stored values of `rows`. If `missing`, a row may be kNoIndex, which gives a null.
+  Values gather(const Index* rows, size_t count, bool missing, Output room) const;
+  /// Asks the processor to fetch rows that will be read next.
+  void prefetch(size_t begin, size_t count) const;
+  /// Bounds on the values of a Bool or Int column, nulls aside. They cross if it has no values.
+  std::pair<Int, Int> bounds() const;
+  /// The bytes of the longest text.
+  size_t longest() const;
+
+ private:
+  enum class Layout : uint8_t { Plain, Bits, Offsets32, Offsets64, Views, FixedText, RowNumbers, Nulls };
+
+  struct Chunk {
+    size_t begin = 0;
+    size_t end = 0;
+    const uint8_t* data = nullptr;  // at the chunk's first row, unless it is bits
+    const uint8_t* bitmap = nullptr;
+    size_t first_bit = 0;
+    const char* text = nullptr;
+    const arrow::ArrayData* array = nullptr;
+  };
+
+  Reader() = default;
+  void add_chunk(const arrow::ArrayData& array);
+  const Chunk& chunk_of(size_t row) const;
+  template <class Visit>
+  void with_decoder(Visit visit) const;
+  void copy(const Chunk& chunk, size_t from, size_t count, void* target) const;
+
+  Column column_;
+  Vector vector_;
+  std::vector<Chunk> chunks_;
+  std::vector<uint32_t> chunk_at_;  // for every 2^kShift-th row
+  const Bool* valid_ = nullptr;
+  size_t size_ = 0;
+  size_t levels_ = 0;
+  size_t stride_ = 0;
+  Layout layout_ = Layout::Plain;
+  Storage storage_ = Storage::U32;
+  Lane lane_ = Lane::Int;
+  bool nullable_ = false;
+};
+
+}  // namespace shoal

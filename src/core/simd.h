@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "core/tuning.h"
+
+namespace shoal {
+
+#if defined(__x86_64__)
+enum class VectorWidth : uint8_t { Baseline, Avx2, Avx512 };
+extern const VectorWidth kVectorWidth;
+
+template <class Loop>
+[[gnu::flatten, gnu::target("avx2,bmi,bmi2,popcnt")]] auto run_avx2(Loop loop) {
+  return loop();
+}
+
+template <class Loop>
+[[gnu::flatten, gnu::target("avx2,bmi,bmi2,popcnt,avx512f,avx512bw,avx512dq,avx512vl")]] auto run_avx512(
+    Loop loop) {
+  return loop();
+}
+#endif
+
+/// Runs a plain loop, compiled for the widest vectors that this processor has. The compiler may not reorder
+/// floating-point operations, so every width gives the same bits. Capture by value, or stores may alias.
+template <class Loop>
+auto vectorized(Loop loop) {
+#if defined(__x86_64__)
+  if (tuning.simd && kVectorWidth == VectorWidth::Avx512) return run_avx512(loop);
+  if (tuning.simd && kVectorWidth == VectorWidth::Avx2) return run_avx2(loop);
+#endif
+  return loop();
+}
+
+/// Like memcpy, but past the caches, for data that will not be read soon. End with `finish_streaming`.
+void stream_copy(void* target, const void* source, size_t bytes);
+void finish_streaming();
+
+}  // namespace shoal

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstring>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "core/values.h"
+
+namespace shoal {
+
+constexpr size_t kShortText = 32;
+
+/// Copies text to where kShortText bytes more may be overwritten. Short text moves in one step, unless
+/// reading that much might cross into an unmapped page.
+[[gnu::no_sanitize_address]] inline void copy_text(void* target, Text text) {
+  constexpr size_t kPage = 4096;
+  const char* source = text.data();  // NOLINT(bugprone-suspicious-stringview-data-usage)
+  if (text.size() - 1 < kShortText && reinterpret_cast<uintptr_t>(source) % kPage <= kPage - kShortText) {
+    __builtin_memcpy(target, source, kShortText);
+  } else {
+    std::ranges::copy(text, static_cast<char*>(target));
+  }
+}
+
+inline uint64_t hash_text(Text text, uint64_t seed) {
+  return XXH3_64bits_withSeed(text.data(), text.size(), seed);
+}
+
+}  // namespace shoal

@@ -1,0 +1,218 @@
+#include "keys/encoder.h"
+
+#include <array>
+#include <atomic>
+
+#include "core/simd.h"
+#include "core/text.h"
+#include "core/threads.h"
+
+namespace shoal {
+namespace {
+
+constexpr Word kAllBits = ~Word{0};
+
+// `kKeep.data() + kShortText - n` masks the first n bytes.
+constexpr auto kKeep = [] {
+  std::array<uint8_t, 2 * kShortText> mask{};
+  std::fill_n(mask.begin(), kShortText, 0xff);
+  return mask;
+}();
+
+// The bytes, then zeros, and in the last byte the length plus one. A null is all zeros, and text that is
+// too long gets a length that no fitted text has.
+template <size_t kWords>
+void write_short_text(Values values, size_t count, Word* words, size_t stride) {
+  constexpr size_t kRoom = kWords * sizeof(Word) - 1;
+  vectorized([=] {
+    for (size_t i = 0; i < count; ++i) {
+      const Text text = values.as<Text>()[i];
+      const size_t length = values.has(i) ? std::min(text.size(), kRoom + 1) : 0;
+      Word bytes[kShortText / sizeof(Word)] = {};
+      Word keep[kWords];
+      copy_text(bytes, {text.data(), length});  // NOLINT(bugprone-suspicious-stringview-data-usage)
+      std::memcpy(keep, kKeep.data() + kShortText - std::min(length, kRoom), sizeof(keep));
+      for (size_t word = 0; word < kWords; ++word) {
+        const Word tag = word == kWords - 1 && values.has(i) ? Word{length + 1} << 56 : 0;
+        words[i * stride + word] = (bytes[word] & keep[word]) | tag;
+      }
+    }
+  });
+}
+
+// Calls `loop(stride)`, with a constant where rows are one word, so that it vectorises.
+template <class Loop>
+void with_stride(size_t stride, Loop loop) {
+  if (stride == 1) return vectorized([=] { loop(std::integral_constant<size_t, 1>()); });
+  loop(stride);
+}
+
+}  // namespace
+
+KeyEncoder::KeyEncoder(std::vector<Reader> keys, uint64_t attempt) : keys_(std::move(keys)), attempt_(attempt) {
+  for (size_t key = 0; key < keys_.size(); ++key) fit(key);
+  if (width_ == 1) range_ = open_range_;
+}
+
+void KeyEncoder::fit(size_t key) {
+  const Reader& reader = keys_[key];
+  if (reader.lane() == Lane::Text) {
+    const size_t longest = reader.longest();
+    if (longest >= kShortText || !tuning.inline_text) return append({.key = key, .form = Form::HashedText});
+    return append({.key = key, .form = Form::ShortText, .words = longest / sizeof(Word) + 1});
+  }
+  if (reader.lane() == Lane::Int || reader.lane() == Lane::Bool) {
+    const auto [least, most] = reader.bounds();
+    const Word span = least > most ? 0 : static_cast<Word>(most) - static_cast<Word>(least);
+    if (span < kAllBits - 1) {
+      return pack({.key = key, .least = least, .span = span, .radix = span + 1 + Word{reader.nullable()}});
+    }
+  }
+  append({.key = key, .form = Form::Whole, .words = width_of(reader.lane()) / sizeof(Word)});
+  if (reader.nullable()) pack({.key = key, .form = Form::NullFlag, .radix = 2});
+}
+
+void KeyEncoder::pack(Field field) {
+  if (open_range_ == 0 || field.radix > kAllBits / open_range_) {
+    open_word_ = width_++;
+    open_range_ = 1;
+  }
+  // Earlier keys weigh more, so that rows sorted by the keys have sorted words.
+  for (Field& earlier : fields_) {
+    if (earlier.word == open_word_) earlier.factor *= field.radix;
+  }
+  field.word = open_word_;
+  open_range_ *= field.radix;
+  fields_.push_back(field);
+}
+
+void KeyEncoder::append(Field field) {
+  field.word = width_;
+  width_ += field.words;
+  fields_.push_back(field);
+}
+
+bool KeyEncoder::hashes_text() const {
+  return std::ranges::any_of(fields_, [](const Field& field) { return field.form == Form::HashedText; });
+}
+
+void KeyEncoder::write(const Field& field, Values values, size_t count, Word* words, Bool* fits) const {
+  Word* out = words + field.word;
+  auto each = [&](auto word_of) {
+    const bool adds = std::ranges::find(fields_, field.word, &Field::word)->key != field.key;
+    with_stride(width_, [=](auto stride) {
+      if (adds) {
+        for (size_t i = 0; i < count; ++i) out[i * stride] += word_of(i);
+      } else {
+        for (size_t i = 0; i < count; ++i) out[i * stride] = word_of(i);
+      }
+    });
+  };
+  const Lane lane = keys_[field.key].lane();
+  switch (field.form) {
+    case Form::Packed: {
+      auto offset = [=, least = field.least](size_t i) { return values.as<Word>()[i] - least; };
+      each([=, null = field.radix - 1, factor = field.factor](size_t i) {
+        const Word value = offset(i);
+        return (values.has(i) ? value : null) * factor;
+      });
+      if (fits == nullptr) return;
+      return vectorized([=, span = field.span] {
+        for (size_t i = 0; i < count; ++i) fits[i] &= Bool{offset(i) <= span} | Bool{!values.has(i)};
+      });
+    }
+    case Form::NullFlag: return each([=, factor = field.factor](size_t i) { return values.has(i) ? 0 : factor; });
+    case Form::Whole:
+      if (lane == Lane::Float) {
+        return each([=](size_t i) -> Word { return values.has(i) ? float_key(values.as<Float>()[i]) : 0; });
+      }
+      for (size_t word = 0; word < field.words; ++word, ++out) {
+        each([=, step = field.words](size_t i) { return values.has(i) ? values.as<Word>()[i * step + word] : 0; });
+      }
+      return;
+    case Form::ShortText: {
+      constexpr std::array kWriters = {write_short_text<1>, write_short_text<2>, write_short_text<3>,
+                                       write_short_text<4>};
+      return kWriters[field.words - 1](values, count, out, width_);
+    }
+    case Form::HashedText: {
+      const Word kept = tuning.inline_text || attempt_ > 0 ? kAllBits : 0xff;
+      for (size_t i = 0; i < count; ++i) {
+        out[i * width_] = values.has(i) ? (hash_text(values.as<Text>()[i], attempt_) & kept) | 1 : 0;
+      }
+    }
+  }
+}
+
+void KeyEncoder::encode(size_t begin, size_t count, Word* words) const {
+  encode_other(keys_, begin, count, words, nullptr);
+}
+
+void KeyEncoder::encode_other(std::span<const Reader> keys, size_t begin, size_t count, Word* words,
+                              Bool* fits) const {
+  Block block;
+  Int widened[kBlockRows];
+  for (const Field& field : fields_) {
+    const Reader& reader = keys[field.key];
+    Values values = reader.read(begin, count, block.room());
+    if (reader.lane() == Lane::Bool) {
+      convert(Storage::U8, values.data, Storage::I64, widened, count);
+      values.data = widened;
+    }
+    write(field, values, count, words, fits);
+    if (fits && !keys_[field.key].nullable()) {
+      for (size_t i = 0; values.valid && i < count; ++i) fits[i] &= values.valid[i];
+    }
+  }
+}
+
+const Index* KeyEncoder::encode_dense(size_t begin, size_t count, Index* room) const {
+  Block block;
+  for (const Field& field : fields_) {
+    const Reader& reader = keys_[field.key];
+    // Arithmetic modulo 2^32 is enough, so 32-bit keys need no widening.
+    const bool as_stored = width_of(reader.storage()) == sizeof(Index) || reader.lane() == Lane::Bool;
+    const Values values = as_stored ? reader.stored(begin, count, block.room()) : reader.read(begin, count, block.room());
+    const size_t width = width_of(as_stored ? reader.storage() : Storage::I64);
+    if (fields_.size() == 1 && width == sizeof(Index) && field.least == 0 && !values.valid && values.data != block.data) {
+      return values.as<Index>();
+    }
+    auto add = [&]<class T>(T) {
+      vectorized([=, first = &field == fields_.data(), least = static_cast<Index>(field.least),
+                  null = static_cast<Index>(field.radix - 1), factor = static_cast<Index>(field.factor)] {
+        for (size_t i = 0; i < count; ++i) {
+          const Index value = static_cast<Index>(values.as<T>()[i]) - least;
+          room[i] = (first ? 0 : room[i]) + (values.has(i) ? value : null) * factor;
+        }
+      });
+    };
+    width == sizeof(Index) ? add(Index{}) : width == sizeof(Word) ? add(Word{}) : add(Bool{});
+  }
+  return room;
+}
+
+bool KeyEncoder::confirms(std::span<const Reader> keys, const Index* partners) const {
+  std::atomic<bool> confirmed = true;
+  for (const Field& field : fields_) {
+    if (field.form != Form::HashedText) continue;
+    parallel_ranges(keys.front().size(), kMorselRows, [&](size_t begin, size_t end) {
+      Block own;
+      Block fitted;
+      for_blocks(begin, end, [&](size_t at, size_t count) {
+        const auto* texts = keys[field.key].read(at, count, own.room()).as<Text>();
+        const Values others = keys_[field.key].gather(partners + at, count, true, fitted.room());
+        for (size_t i = 0; i < count; ++i) __builtin_prefetch(others.as<Text>()[i].data());
+        for (size_t i = 0; i < count; ++i) {
+          if (others.has(i) && texts[i] != others.as<Text>()[i]) confirmed = false;
+        }
+      });
+    });
+  }
+  return confirmed;
+}
+
+void KeyEncoder::prefetch(size_t begin, size_t count) const {
+  for (const Reader& key : keys_) key.prefetch(begin, count);
+}
+
+}  // namespace shoal

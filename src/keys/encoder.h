@@ -1,0 +1,67 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/reader.h"
+
+namespace shoal {
+
+using Word = uint64_t;
+
+/// Turns each row's keys into a few words that are equal exactly when the keys are. Integers are packed by
+/// their range, and short text is its own bytes. Long text is hashed, which `confirms` then has to check.
+class KeyEncoder {
+ public:
+  /// Fits the encoding to these columns. Another `attempt` hashes long text differently.
+  explicit KeyEncoder(std::vector<Reader> keys, uint64_t attempt = 0);
+
+  size_t rows() const { return keys_.front().size(); }
+  /// Words per row.
+  size_t width() const { return width_; }
+  /// If the keys pack into one word, how many values that can have; else 0.
+  Word range() const { return range_; }
+  bool hashes_text() const;
+
+  /// Writes one block, row after row.
+  void encode(size_t begin, size_t count, Word* words) const;
+  /// The same for keys whose range fits an Index.
+  const Index* encode_dense(size_t begin, size_t count, Index* room) const;
+  /// Encodes other columns of the same lanes, and clears `fits` for rows unlike any fitted one.
+  void encode_other(std::span<const Reader> keys, size_t begin, size_t count, Word* words, Bool* fits) const;
+
+  /// Whether each row of `keys` has the same hashed text as the fitted row `partners[row]`, if it has one.
+  bool confirms(std::span<const Reader> keys, const Index* partners) const;
+
+  void prefetch(size_t begin, size_t count) const;
+
+ private:
+  enum class Form : uint8_t { Packed, NullFlag, Whole, ShortText, HashedText };
+
+  struct Field {
+    size_t key = 0;
+    Form form = Form::Packed;
+    size_t word = 0;
+    size_t words = 1;
+    // A packed value is `(value - least) * factor`, and null is the last of its `radix` values.
+    Int least = 0;
+    Word span = 0;
+    Word radix = 0;
+    Word factor = 1;
+  };
+
+  void fit(size_t key);
+  void pack(Field field);
+  void append(Field field);
+  void write(const Field& field, Values values, size_t count, Word* words, Bool* fits) const;
+
+  std::vector<Reader> keys_;
+  std::vector<Field> fields_;
+  uint64_t attempt_;
+  size_t width_ = 0;
+  size_t open_word_ = 0;
+  Word open_range_ = 0;
+  Word range_ = 0;
+};
+
+}  // namespace shoal

@@ -1,0 +1,116 @@
+#include "keys/partition.h"
+
+#include <cstring>
+
+#include "core/simd.h"
+#include "core/threads.h"
+
+namespace shoal {
+namespace {
+
+void gather_from_places(size_t width, const void* source, const uint16_t* places, size_t count, void* target) {
+  with_width(width, [=]<class T>(T) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; ++i) static_cast<T*>(target)[i] = static_cast<const T*>(source)[places[i]];
+  });
+}
+
+}  // namespace
+
+void scatter_to_places(size_t width, const void* source, const uint16_t* places, size_t count, void* target) {
+  if (width > 16) {
+    for (size_t i = 0; i < count; ++i) {
+      auto* to = static_cast<uint64_t*>(target) + places[i] * (width / 8);
+      const auto* from = static_cast<const uint64_t*>(source) + i * (width / 8);
+      for (size_t word = 0; word + 2 < width / 8; word += 2) std::memcpy(to + word, from + word, 16);
+      std::memcpy(to + width / 8 - 2, from + width / 8 - 2, 16);
+    }
+    return;
+  }
+  with_width(width, [=]<class T>(T) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; ++i) static_cast<T*>(target)[places[i]] = static_cast<const T*>(source)[i];
+  });
+}
+
+Partition::Partition(size_t rows, size_t pieces)
+    : rows_(rows),
+      pieces_(pieces),
+      morsel_rows_(tuning.morsel_rows),
+      morsels_((rows + morsel_rows_ - 1) / morsel_rows_),
+      places_(rows),
+      places_at_(morsels_ * (pieces + 1), 0),
+      arranged_at_(morsels_ * (pieces + 1)) {}
+
+const uint16_t* Partition::place(size_t begin, std::span<const uint16_t> piece_of_row) {
+  Index* starts = &places_at_[begin / morsel_rows_ * (pieces_ + 1)];
+  uint16_t* places = &places_[begin];
+  const uint16_t* piece = piece_of_row.data();
+  const size_t count = piece_of_row.size();
+#pragma GCC unroll 8
+  for (size_t i = 0; i < count; ++i) places[i] = starts[piece[i]]++;
+  for (Index at = 0, total = 0; at <= pieces_; ++at) total += std::exchange(starts[at], total);
+#pragma GCC unroll 8
+  for (size_t i = 0; i < count; ++i) places[i] += starts[piece[i]];
+  return places;
+}
+
+void Partition::finish() {
+  size_t arranged = 0;
+  for (size_t piece = 0; piece < pieces_; ++piece) {
+    for (size_t morsel = 0; morsel < morsels_; ++morsel) {
+      arranged_at_[morsel * (pieces_ + 1) + piece] = arranged;
+      arranged += slice(morsel, piece).rows;
+    }
+  }
+  arranged_at_[pieces_] = arranged;
+}
+
+Vector Partition::split(const Reader& column) const {
+  Vector arranged(column.storage(), rows_);
+  const size_t width = arranged.width();
+  Bool* valid = column.nullable() ? arranged.valid() : nullptr;
+  Reusable<Buffer<std::byte>> stages;
+  parallel_ranges(rows_, morsel_rows_, [&](size_t begin, size_t end) {
+    const auto stage = stages.borrow(morsel_rows_ * (width + 1));
+    std::byte* staged_valid = stage->data() + morsel_rows_ * width;
+    Block block;
+    for_blocks(begin, end, [&](size_t at, size_t count) {
+      const Values values = column.stored(at, count, block.room());
+      scatter_to_places(width, values.data, places(at), count, stage->data());
+      if (valid) scatter_to_places(1, values.valid, places(at), count, staged_valid);
+    });
+    for (size_t piece = 0; piece < pieces_; ++piece) {
+      const Slice part = slice(begin / morsel_rows_, piece);
+      stream_copy(arranged.at(part.arranged), stage->data() + part.place * width, part.rows * width);
+      if (valid) std::memcpy(valid + part.arranged, staged_valid + part.place, part.rows);
+    }
+    finish_streaming();
+  });
+  return arranged;
+}
+
+Vector Partition::unsplit(const Vector& arranged) const {
+  Vector restored(arranged.storage(), rows_);
+  Reusable<Buffer<std::byte>> stages;
+  auto restore = [&](size_t width, const void* source, void* target) {
+    parallel_ranges(rows_, morsel_rows_, [&](size_t begin, size_t end) {
+      const auto stage = stages.borrow(morsel_rows_ * arranged.width());
+      const auto* bytes = static_cast<const std::byte*>(source);
+      for (size_t piece = 0; piece < pieces_; ++piece) {
+        const Slice next = slice(begin / morsel_rows_, std::min(piece + 2, pieces_ - 1));
+        for (size_t at = 0; at < std::min<size_t>(next.rows * width, 2048); at += 64) {
+          __builtin_prefetch(bytes + next.arranged * width + at);
+        }
+        const Slice part = slice(begin / morsel_rows_, piece);
+        std::memcpy(stage->data() + part.place * width, bytes + part.arranged * width, part.rows * width);
+      }
+      gather_from_places(width, stage->data(), places(begin), end - begin, static_cast<std::byte*>(target) + begin * width);
+    });
+  };
+  restore(arranged.width(), arranged.data(), restored.data());
+  if (const Bool* valid = arranged.values().valid) restore(1, valid, restored.valid());
+  return restored;
+}
+
+}  // namespace shoal

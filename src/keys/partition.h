@@ -1,0 +1,56 @@
+#pragma once
+
+#include <span>
+
+#include "core/reader.h"
+
+namespace shoal {
+
+/// A stable split of rows into pieces, which can be applied to any column and undone.
+///
+/// Each morsel is split within the cache, so a row needs only its 16-bit place in its morsel. The pieces
+/// then lie end to end, each made of its slice of every morsel: that is the arranged order.
+class Partition {
+ public:
+  Partition(size_t rows, size_t pieces);
+
+  size_t pieces() const { return pieces_; }
+  size_t morsels() const { return morsels_; }
+  size_t morsel_rows() const { return morsel_rows_; }
+
+  /// Splits the morsel that starts at row `begin`, and returns its rows' places.
+  const uint16_t* place(size_t begin, std::span<const uint16_t> piece_of_row);
+  /// To be called once every morsel is placed.
+  void finish();
+
+  struct Slice {
+    size_t place;     ///< where it starts within the split morsel
+    size_t arranged;  ///< where it starts in the arranged order
+    size_t rows;
+  };
+  Slice slice(size_t morsel, size_t piece) const {
+    const size_t at = morsel * (pieces_ + 1) + piece;
+    return {places_at_[at], arranged_at_[at], places_at_[at + 1] - places_at_[at]};
+  }
+  /// Where a piece starts in the arranged order; `pieces()` gives the end.
+  size_t piece_begin(size_t piece) const { return arranged_at_[piece]; }
+  const uint16_t* places(size_t row) const { return &places_[row]; }
+
+  /// A column in the arranged order, and back.
+  Vector split(const Reader& column) const;
+  Vector unsplit(const Vector& arranged) const;
+
+ private:
+  size_t rows_;
+  size_t pieces_;
+  size_t morsel_rows_;
+  size_t morsels_;
+  Buffer<uint16_t> places_;
+  Buffer<Index> places_at_;
+  Buffer<Index> arranged_at_;
+};
+
+/// `target[places[i]] = source[i]` for values of `width` bytes: 1, 2, 4 or a multiple of 8.
+void scatter_to_places(size_t width, const void* source, const uint16_t* places, size_t count, void* target);
+
+}  // namespace shoal

@@ -1,0 +1,240 @@
+// The grouping that splits rows by key into pieces that fit in cache.
+
+#include <mutex>
+#include <numeric>
+
+#include "core/errors.h"
+#include "core/simd.h"
+#include "core/threads.h"
+#include "keys/key_table.h"
+#include "keys/partition.h"
+#include "keys/strategies.h"
+
+namespace shoal {
+namespace {
+
+// Beyond this, a piece's slice of a morsel is only a few cache lines.
+constexpr size_t kMostPieces = 2048;
+constexpr size_t kShortIds = 1 << 16;
+
+/// Numbers the dense keys of a piece in the order in which they come, as KeyTable does for any keys.
+class DenseTable {
+ public:
+  explicit DenseTable(size_t range) : ids_(range), first_positions_(range) {}
+
+  std::span<const Index> first_positions() const { return {first_positions_.data(), size_}; }
+
+  void clear() {
+    size_ = 0;
+    std::ranges::fill(ids_, kNoIndex);
+  }
+
+  void insert(const uint16_t* keys, size_t count, Index position, Index* ids) {
+    Index* id_of_key = ids_.data();
+    Index* first_positions = first_positions_.data();
+    Index size = size_;
+    // Whether a key is new cannot be predicted, so there is no branch on it.
+    for (size_t i = 0; i < count; ++i) {
+      const Index known = id_of_key[keys[i]];
+      ids[i] = id_of_key[keys[i]] = std::min(known, size);
+      first_positions[size] = position + i;
+      size += known == kNoIndex;
+    }
+    size_ = size;
+  }
+
+ private:
+  Buffer<Index> ids_;
+  Buffer<Index> first_positions_;
+  Index size_ = 0;
+};
+
+class Partitioned final : public Grouping {
+ public:
+  explicit Partitioned(const KeyEncoder& keys)
+      : partition_(keys.rows(), std::min(std::bit_ceil(keys.rows() / tuning.piece_rows + 1), kMostPieces)) {
+    const int bits = std::countr_zero(partition_.pieces());
+    const Word range = keys.range();
+    dense_ = tuning.direct && range > 0 && range <= std::min(kShortIds << bits, 4 * keys.rows() + 64);
+    if (dense_) {
+      // The low bits choose the piece, turned by the high ones so that no stride favours a piece.
+      auto encode = [&](size_t begin, size_t count, uint16_t* rest, uint16_t* piece) {
+        Index room[kBlockRows];
+        vectorized([=, dense = keys.encode_dense(begin, count, room)] {
+          for (size_t i = 0; i < count; ++i) {
+            rest[i] = dense[i] >> bits;
+            piece[i] = (dense[i] + ((dense[i] >> bits) * 0x9e3779b1U >> 20)) & ((1U << bits) - 1);
+          }
+        });
+      };
+      number_groups<DenseTable>(split_keys<uint16_t>(keys.rows(), 1, encode), 1, ((range - 1) >> bits) + 1);
+    } else {
+      auto encode = [&](size_t begin, size_t count, Word* words, uint16_t* piece) {
+        Word hashes[kBlockRows];
+        keys.encode(begin, count, words);
+        hash_keys(words, keys.width(), count, hashes);
+        vectorized([=, hash = +hashes] {
+          for (size_t i = 0; i < count; ++i) piece[i] = hash[i] >> 1 >> (63 - bits);
+        });
+      };
+      number_groups<KeyTable>(split_keys<Word>(keys.rows(), keys.width(), encode), keys.width(), keys.width());
+    }
+  }
+
+  Strategy strategy() const override { return Strategy::Partition; }
+  std::string describe() const override {
+    return fmt::format("partition by {} into {}, because the work would not fit in cache at once",
+                       dense_ ? "dense keys" : "hash", counted(static_cast<int64_t>(pieces_.size()), "piece"));
+  }
+
+  Slots slots(const Piece& piece, size_t begin, size_t count, Index* room) const override {
+    if (piece.groups == 1) return Slots::first();
+    const Memory& ids = found_[&piece - pieces_.data()].ids;
+    if (piece.groups > kShortIds) return {reinterpret_cast<const Index*>(ids.bytes()) + (begin - piece.begin)};
+    const auto* narrow = reinterpret_cast<const uint16_t*>(ids.bytes()) + (begin - piece.begin);
+    vectorized([=] { std::copy_n(narrow, count, room); });
+    return {room};
+  }
+
+  Reader arrange(const Reader& column) const override { return {partition_.split(column), column.lane()}; }
+  Vector restore_rows(const Vector& arranged) const override { return partition_.unsplit(arranged); }
+  Vector restore_groups(const Vector& arranged) const override {
+    // Where every row is a group, groups stand as their rows do.
+    return groups() == rows() ? restore_rows(arranged) : arranged.pick(order().arranged_groups);
+  }
+  Buffer<Index> first_rows() const override { return order().first_rows; }
+
+ private:
+  struct Found {
+    size_t piece = 0;  // in the partition, which may have empty ones
+    Memory ids;
+    Buffer<Index> first_positions;
+  };
+
+  struct Order {
+    Buffer<Index> first_rows;
+    Buffer<Index> arranged_groups;
+  };
+
+  // Places every row, and returns the keys with each morsel split in place.
+  template <class Key, class Encode>
+  Buffer<Key> split_keys(size_t rows, size_t width, Encode encode) {
+    struct Scratch {
+      Scratch(size_t rows, size_t width) : piece(rows), keys(rows * width), staged(rows * width) {}
+      Buffer<uint16_t> piece;
+      Buffer<Key> keys;
+      Buffer<Key> staged;
+    };
+    Buffer<Key> split(rows * width);
+    Reusable<Scratch> scratches;
+    parallel_ranges(rows, partition_.morsel_rows(), [&](size_t begin, size_t end) {
+      const auto scratch = scratches.borrow(std::min(rows, partition_.morsel_rows()), width);
+      for_blocks(begin, end, [&](size_t at, size_t count) {
+        encode(at, count, &scratch->keys[(at - begin) * width], &scratch->piece[at - begin]);
+      });
+      const uint16_t* places = partition_.place(begin, {scratch->piece.data(), end - begin});
+      scatter_to_places(width * sizeof(Key), scratch->keys.data(), places, end - begin, scratch->staged.data());
+      stream_copy(&split[begin * width], scratch->staged.data(), (end - begin) * width * sizeof(Key));
+      finish_streaming();
+    });
+    partition_.finish();
+    return split;
+  }
+
+  template <class Table, class Key>
+  void number_groups(const Buffer<Key>& split, size_t width, size_t table_size) {
+    for (size_t piece = 0; piece < partition_.pieces(); ++piece) {
+      const Piece rows{.begin = partition_.piece_begin(piece), .end = partition_.piece_begin(piece + 1)};
+      if (rows.rows() == 0) continue;
+      pieces_.push_back(rows);
+      found_.push_back({.piece = piece});
+    }
+    Reusable<Table> tables;
+    parallel_for(pieces_.size(), [&](size_t index) {
+      Piece& piece = pieces_[index];
+      Found& found = found_[index];
+      const auto table = tables.borrow(table_size);
+      table->clear();
+      const Buffer<Index> ids(piece.rows());
+      auto keys_of = [&](size_t morsel) {
+        return &split[(morsel * partition_.morsel_rows() + partition_.slice(morsel, found.piece).place) * width];
+      };
+      for (size_t morsel = 0; morsel < partition_.morsels(); ++morsel) {
+        const Partition::Slice slice = partition_.slice(morsel, found.piece);
+        const auto* next = reinterpret_cast<const char*>(keys_of(std::min(morsel + 1, partition_.morsels() - 1)));
+        for (size_t at = 0; at < std::min<size_t>(slice.rows * width * sizeof(Key), 2048); at += 64) __builtin_prefetch(next + at);
+        table->insert(keys_of(morsel), slice.rows, slice.arranged, &ids[slice.arranged - piece.begin]);
+      }
+      found.first_positions = Buffer<Index>::copy_of(table->first_positions());
+      piece.slots = piece.groups = found.first_positions.size();
+      if (piece.groups > kShortIds) {
+        found.ids = ids;
+      } else if (piece.groups > 1) {
+        const Buffer<uint16_t> narrow(piece.rows());
+        vectorized([from = ids.data(), count = ids.size(), to = narrow.data()] { std::copy_n(from, count, to); });
+        found.ids = narrow;
+      }
+    });
+    for (size_t index = 1; index < pieces_.size(); ++index) {
+      pieces_[index].first_group = pieces_[index - 1].first_group + pieces_[index - 1].groups;
+    }
+  }
+
+  const Order& order() const {
+    std::call_once(ordered_, [&] { order_ = find_order(); });
+    return order_;
+  }
+
+  // Each morsel marks the places where a group starts, and reads the marks back in row order: no sort.
+  Order find_order() const {
+    const size_t morsels = partition_.morsels();
+    const size_t pieces = pieces_.size();
+    const Buffer<Index> groups_before((morsels + 1) * pieces);
+    parallel_for(pieces, [&](size_t index) {
+      const Buffer<Index>& firsts = found_[index].first_positions;
+      const Index* next = firsts.begin();
+      for (size_t morsel = 0; morsel <= morsels; ++morsel) {
+        const size_t start = morsel < morsels ? partition_.slice(morsel, found_[index].piece).arranged : rows();
+        while (next != firsts.end() && *next < start) ++next;
+        groups_before[index * (morsels + 1) + morsel] = next - firsts.begin();
+      }
+    });
+    std::vector<size_t> starts(morsels + 1);
+    for (size_t at = 0; at < groups_before.size(); ++at) starts[at % (morsels + 1)] += groups_before[at];
+    Order order{Buffer<Index>(groups()), Buffer<Index>(groups())};
+    parallel_ranges(rows(), partition_.morsel_rows(), [&](size_t begin, size_t end) {
+      const size_t morsel = begin / partition_.morsel_rows();
+      if (starts[morsel] == starts[morsel + 1]) return;
+      const Buffer<Index> marks(end - begin, kNoIndex);
+      for (size_t index = 0; index < pieces; ++index) {
+        const Partition::Slice slice = partition_.slice(morsel, found_[index].piece);
+        const Index* before = &groups_before[index * (morsels + 1) + morsel];
+        for (Index group = before[0]; group < before[1]; ++group) {
+          marks[found_[index].first_positions[group] - slice.arranged + slice.place] = pieces_[index].first_group + group;
+        }
+      }
+      const uint16_t* places = partition_.places(0);
+      const Index* mark = marks.data();
+      Index* first_rows = order.first_rows.data();
+      Index* arranged_groups = order.arranged_groups.data();
+      for (size_t row = begin, group = starts[morsel], last = starts[morsel + 1]; group < last; ++row) {
+        first_rows[group] = row;
+        arranged_groups[group] = mark[places[row]];
+        group += mark[places[row]] != kNoIndex;
+      }
+    });
+    return order;
+  }
+
+  Partition partition_;
+  bool dense_;
+  std::vector<Found> found_;
+  mutable std::once_flag ordered_;
+  mutable Order order_;
+};
+
+}  // namespace
+
+GroupingPtr group_by_partition(const KeyEncoder& keys) { return std::make_shared<Partitioned>(keys); }
+
+}  // namespace shoal

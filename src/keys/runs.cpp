@@ -1,0 +1,103 @@
+// The grouping of rows whose equal keys are already adjacent.
+
+#include <atomic>
+#include <cstring>
+
+#include "core/bits.h"
+#include "core/simd.h"
+#include "core/threads.h"
+#include "keys/strategies.h"
+
+namespace shoal {
+namespace {
+
+class Runs final : public Grouping {
+ public:
+  Runs(Buffer<Index> starts, size_t rows, bool known) : starts_(std::move(starts)), known_(known) {
+    for (const Index* first = starts_.begin(); first != starts_.end();) {
+      const Index* last = std::lower_bound(first + 1, static_cast<const Index*>(starts_.end()), *first + tuning.piece_rows);
+      const auto groups = static_cast<size_t>(last - first);
+      pieces_.push_back({.begin = *first,
+                         .end = last == starts_.end() ? rows : *last,
+                         .first_group = static_cast<size_t>(first - starts_.begin()),
+                         .groups = groups,
+                         .slots = groups});
+      first = last;
+    }
+  }
+
+  Strategy strategy() const override { return Strategy::Runs; }
+  std::string describe() const override {
+    return known_ ? "runs, because the table is known to have equal keys side by side" : "runs, because the keys are sorted";
+  }
+
+  Slots slots(const Piece& piece, size_t begin, size_t count, Index* room) const override {
+    const Index* first = &starts_[piece.first_group];
+    const Index* last = first + piece.groups;
+    const Index* next = std::upper_bound(first, last, begin);
+    Index slot = next - first - 1;
+    if (next == last || *next >= begin + count) {
+      std::fill_n(room, count, slot);
+      return {room, true};
+    }
+    std::memset(room, 0, count * sizeof(Index));
+    for (; next != last && *next < begin + count; ++next) room[*next - begin] = 1;
+    for (size_t i = 0; i < count; ++i) room[i] = slot += room[i];
+    return {room};
+  }
+
+  Buffer<Index> first_rows() const override { return starts_; }
+
+ private:
+  Buffer<Index> starts_;
+  bool known_;
+};
+
+enum Direction : uint8_t { kRises = 1, kFalls = 2, kBoth = 3 };
+
+// Flags the rows whose key differs from the one before, which `words` starts with.
+uint8_t flag_changes(const Word* words, size_t width, size_t count, Bool* changes) {
+  if (width > 1) {
+    uint8_t directions = 0;
+    for (size_t i = 0; i < count; ++i) {
+      const Word* before = words + i * width;
+      const auto [a, b] = std::mismatch(before, before + width, before + width);
+      changes[i] = a != before + width;
+      if (changes[i] != 0) directions |= *a < *b ? kRises : kFalls;
+    }
+    return directions;
+  }
+  return vectorized([=] {
+    uint8_t directions = 0;
+    for (size_t i = 0; i < count; ++i) {
+      changes[i] = words[i] != words[i + 1];
+      directions |= static_cast<uint8_t>((words[i] < words[i + 1]) * kRises | (words[i] > words[i + 1]) * kFalls);
+    }
+    return directions;
+  });
+}
+
+}  // namespace
+
+// Words that only rise, or only fall, cannot come back to a key. Other data shows both within a block.
+GroupingPtr group_by_runs(const KeyEncoder& keys, bool clustered) {
+  const size_t rows = keys.rows();
+  const Buffer<Bool> changes(rows);
+  std::atomic<uint8_t> directions = 0;
+  auto hopeless = [&] { return !clustered && directions == kBoth; };
+  parallel_ranges(rows, tuning.morsel_rows, [&](size_t begin, size_t end) {
+    if (hopeless()) return;
+    const Buffer<Word> words(keys.width() * kBlockRows);
+    for (size_t at = std::max<size_t>(begin, 1); at < end && !hopeless(); at += kBlockRows - 1) {
+      const size_t count = std::min(kBlockRows - 1, end - at);
+      keys.encode(at - 1, count + 1, words.data());
+      const uint8_t found = flag_changes(words.data(), keys.width(), count, &changes[at]);
+      if ((directions & found) != found) directions |= found;
+    }
+  });
+  if (hopeless()) return nullptr;
+  if (rows > 0) changes[0] = 1;
+  return std::make_shared<Runs>(positions_of(changes.data(), rows), rows, clustered);
+}
+
+}  // namespace shoal

@@ -1,0 +1,66 @@
+#include "keys/sort_words.h"
+
+#include <hwy/contrib/sort/vqsort.h>
+
+#include "core/threads.h"
+
+namespace shoal {
+namespace {
+
+constexpr size_t kBuckets = 256;
+constexpr int kCellBits = 16;
+
+// Cuts the range of the words into buckets of about equal size, judging by a sample.
+Buffer<uint8_t> choose_buckets(std::span<const Word> words, int shift) {
+  const Buffer<Index> sampled(size_t{1} << kCellBits, 0);
+  const size_t stride = words.size() / (64 * kBuckets) + 1;
+  for (size_t i = 0; i < words.size(); i += stride) ++sampled[words[i] >> shift];
+  Buffer<uint8_t> bucket_of_cell(sampled.size());
+  for (size_t cell = 0, before = 0; cell < sampled.size(); before += sampled[cell++]) {
+    bucket_of_cell[cell] = before * kBuckets / (words.size() / stride + 2);
+  }
+  return bucket_of_cell;
+}
+
+}  // namespace
+
+void sort_words(std::span<Word> words, int bits, Word* spare) {
+  if (words.size() <= 1) return;
+  if (words.size() <= 4 * tuning.stripe_rows) return hwy::VQSort(words.data(), words.size(), hwy::SortAscending());
+  if (std::ranges::is_sorted(words)) return;
+
+  const int shift = std::max(bits - kCellBits, 0);
+  const Buffer<uint8_t> buckets = choose_buckets(words, shift);
+  auto bucket_of = [=, of_cell = buckets.data()](Word word) { return of_cell[word >> shift]; };
+  const size_t step = std::max(tuning.stripe_rows, words.size() / 64);
+  std::vector<std::array<Index, kBuckets>> cursors((words.size() + step - 1) / step);
+  parallel_ranges(words.size(), step, [&](size_t begin, size_t end) {
+    std::array<Index, kBuckets> sizes{};
+    for (const Word word : words.subspan(begin, end - begin)) ++sizes[bucket_of(word)];
+    cursors[begin / step] = sizes;
+  });
+  std::array<Index, kBuckets + 1> starts{};
+  for (size_t bucket = 0; bucket < kBuckets; ++bucket) {
+    Index& end = starts[bucket + 1] = starts[bucket];
+    for (auto& stripe : cursors) end += std::exchange(stripe[bucket], end);
+  }
+  parallel_ranges(words.size(), step, [&](size_t begin, size_t end) {
+    std::array<Index, kBuckets> next = cursors[begin / step];
+    Word* target = spare;
+    for (const Word word : words.subspan(begin, end - begin)) {
+      Word* place = target + next[bucket_of(word)]++;
+      __builtin_prefetch(place + 16, 1);
+      *place = word;
+    }
+  });
+  parallel_for(kBuckets, [&](size_t bucket) {
+    hwy::VQSort(spare + starts[bucket], starts[bucket + 1] - starts[bucket], hwy::SortAscending());
+    std::copy(spare + starts[bucket], spare + starts[bucket + 1], words.begin() + starts[bucket]);
+  });
+}
+
+void select_rank(std::span<Int> values, size_t rank) {
+  if (values.size() > 1) hwy::VQSelect(values.data(), values.size(), rank, hwy::SortAscending());
+}
+
+}  // namespace shoal

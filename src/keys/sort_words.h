@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+
+#include "keys/encoder.h"
+
+namespace shoal {
+
+/// Sorts words that use only their low `bits`. `spare` is room for as many.
+void sort_words(std::span<Word> words, int bits, Word* spare);
+
+/// Moves the value of rank `rank` to that position, with none larger before it and none smaller after.
+void select_rank(std::span<Int> values, size_t rank);
+
+}  // namespace shoal
