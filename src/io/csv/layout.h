@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/csv/records.h"
+#include "io/source.h"
+
+namespace shoal::io::csv {
+
+/// Where a delimited file's table is, and how it is punctuated.
+struct Layout {
+  Dialect dialect;
+  std::vector<std::string> names;  ///< One for each cell of a row, all different.
+  size_t named = 0;                ///< The columns from here on have no name in the file.
+  std::string_view body;           ///< The text below the header.
+  bool decimal_commas = false;     ///< Whether the first rows show a number that must have one.
+};
+
+/// Works out from the first records whatever the options leave open.
+Layout find_layout(const Source& source, const ReadOptions& options);
+
+}  // namespace shoal::io::csv

@@ -1,0 +1,335 @@
+#include "io/csv/readings.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+#include <map>
+
+#include <arrow/array/array_binary.h>
+#include <arrow/array/util.h>
+#include <arrow/buffer.h>
+#include <arrow/chunked_array.h>
+#include <arrow/util/bit_util.h>
+#include <arrow/util/decimal.h>
+
+#include "core/errors.h"
+#include "io/csv/values.h"
+#include "io/text.h"
+
+namespace shoal::io::csv {
+namespace {
+
+using ArrayPointer = std::shared_ptr<arrow::Array>;
+using TypePointer = std::shared_ptr<arrow::DataType>;
+using Cells = std::span<const Cell>;
+using Text = std::string_view;
+using arrow::TimeUnit;
+
+constexpr int64_t kSecondsPerDay = 86'400;
+constexpr int64_t kMicrosecondsPerSecond = 1'000'000;
+
+template <class IsValid>
+ArrayPointer make_array(const TypePointer& type, Cells cells, int64_t nulls, IsValid is_valid,
+                        arrow::BufferVector buffers) {
+  std::shared_ptr<arrow::Buffer> validity;
+  if (nulls > 0) {
+    validity = unwrap(arrow::AllocateEmptyBitmap(std::ssize(cells)));
+    for (int64_t row = 0; row < std::ssize(cells); ++row) {
+      arrow::bit_util::SetBitTo(validity->mutable_data(), row, is_valid(cells[row]));
+    }
+  }
+  buffers.insert(buffers.begin(), validity);
+  return arrow::MakeArray(arrow::ArrayData::Make(type, std::ssize(cells), std::move(buffers), nulls));
+}
+
+std::shared_ptr<arrow::Buffer> allocate(size_t size) {
+  return unwrap(arrow::AllocateBuffer(static_cast<int64_t>(size)));
+}
+
+bool is_value(const Cell& cell) { return cell.kind == Cell::Kind::Value; }
+
+ArrayPointer to_text(Cells cells) {
+  const auto offsets = allocate((cells.size() + 1) * sizeof(uint32_t));
+  auto is_text = [](const Cell& cell) { return cell.kind != Cell::Kind::Null; };
+  auto* ends = offsets->mutable_data_as<uint32_t>();
+  uint32_t size = 0;
+  int64_t nulls = 0;
+  *ends++ = 0;
+  for (const Cell& cell : cells) {
+    *ends++ = size += is_text(cell) ? cell.size : 0;
+    nulls += is_text(cell) ? 0 : 1;
+  }
+  const auto bytes = allocate(size);
+  char* next = bytes->mutable_data_as<char>();
+  for (const Cell& cell : cells) {
+    if (is_text(cell)) next = std::copy_n(cell.data, cell.size, next);
+  }
+  return make_array(arrow::utf8(), cells, nulls, is_text, {offsets, bytes});
+}
+
+// The reading whose values `parse(text)` gives as optionals.
+template <class Parse>
+Reading values(const TypePointer& type, Parse parse) {
+  using Value = typename decltype(parse(Text()))::value_type;
+  auto convert = [type, parse](Cells cells) -> ArrayPointer {
+    constexpr bool kBits = std::is_same_v<Value, bool>;
+    const int64_t rows = std::ssize(cells);
+    const auto data = kBits ? unwrap(arrow::AllocateEmptyBitmap(rows)) : allocate(rows * sizeof(Value));
+    uint8_t* const out = data->mutable_data();
+    int64_t nulls = 0;
+    for (int64_t row = 0; row < rows; ++row) {
+      const std::optional<Value> value = is_value(cells[row]) ? parse(trimmed(cells[row].text())) : Value{};
+      if (!value) return nullptr;
+      nulls += is_value(cells[row]) ? 0 : 1;
+      if constexpr (kBits) {
+        arrow::bit_util::SetBitTo(out, row, *value);
+      } else {
+        reinterpret_cast<Value*>(out)[row] = *value;
+      }
+    }
+    return make_array(type, cells, nulls, is_value, {data});
+  };
+  return {type, [parse](Text text) { return parse(text).has_value(); }, convert};
+}
+
+// Text, for a column whose every value passes the test.
+Reading text_if(const std::function<bool(Text)>& test, std::string doubt = {}) {
+  auto convert = [test](Cells cells) {
+    auto fits = [&](const Cell& cell) { return !is_value(cell) || test(trimmed(cell.text())); };
+    return std::ranges::all_of(cells, fits) ? to_text(cells) : nullptr;
+  };
+  return {arrow::utf8(), test, convert, std::move(doubt)};
+}
+
+Reading any_text() {
+  return {arrow::utf8(), [](Text /*text*/) { return true; }, to_text};
+}
+
+bool never(Text /*text*/) { return false; }
+
+Reading nothing() {
+  auto convert = [](Cells cells) -> ArrayPointer {
+    auto is_null = [](const Cell& cell) {
+      return cell.kind == Cell::Kind::Null || cell.kind == Cell::Kind::MissingWord;
+    };
+    if (!std::ranges::all_of(cells, is_null)) return nullptr;
+    return unwrap(arrow::MakeArrayOfNull(arrow::null(), std::ssize(cells)));
+  };
+  return {arrow::null(), never, convert};
+}
+
+Reading integers(NumberStyle style) {
+  return values(arrow::int64(), [style](Text text) { return parse_integer(text, style); });
+}
+
+Reading floats(NumberStyle style) {
+  return values(arrow::float64(), [style](Text text) { return parse_float(text, style); });
+}
+
+Reading decimals(const TypePointer& type, NumberStyle style) {
+  return values(type, [type, style](Text text) -> std::optional<arrow::Decimal128> {
+    const auto& wanted = static_cast<const arrow::DecimalType&>(*type);
+    constexpr int32_t kMostDigits = arrow::Decimal128Type::kMaxPrecision;
+    std::string scratch;
+    const auto plain = plain_number(text, style, scratch);
+    arrow::Decimal128 value;
+    int32_t precision = 0;
+    int32_t scale = 0;
+    if (!plain || !arrow::Decimal128::FromString(*plain, &value, &precision, &scale).ok())
+      return std::nullopt;
+    if (precision > kMostDigits || scale > kMostDigits ||
+        precision - scale + wanted.scale() > kMostDigits + 1)
+      return std::nullopt;
+    const auto scaled = value.Rescale(scale, wanted.scale());
+    return scaled.ok() && scaled->FitsInPrecision(wanted.precision()) ? std::optional(*scaled) : std::nullopt;
+  });
+}
+
+// Numbers of any type, or of the type `forced`.
+void add_numbers(Readings& readings, std::optional<char> decimal, bool decimal_commas,
+                 const TypePointer& forced) {
+  const bool is_forced = forced != nullptr;
+  auto add_integers = [&](char mark, bool grouped) {
+    if (!forced || arrow::is_integer(forced->id())) readings.push_back(integers({mark, grouped, is_forced}));
+  };
+  auto add_fractions = [&](char mark, bool grouped) {
+    const NumberStyle style{mark, grouped, is_forced};
+    if (!forced || arrow::is_floating(forced->id())) readings.push_back(floats(style));
+    if (forced && arrow::is_decimal(forced->id())) readings.push_back(decimals(forced, style));
+  };
+  auto add_doubt = [&](const std::function<bool(Text)>& test, Text mark) {
+    readings.push_back(
+        text_if(test, fmt::format("its {} may mark decimals or thousands. Set the option decimal", mark)));
+  };
+  auto grouped_by_points = [](Text text) { return parse_integer(text, {',', true}).has_value(); };
+
+  add_integers('.', false);
+  if (!forced || forced->id() == arrow::Type::UINT64) {
+    readings.push_back(values(
+        arrow::uint64(), [is_forced](Text text) { return parse_unsigned(text, {'.', false, is_forced}); }));
+  }
+  if (decimal) {
+    add_integers(*decimal, true);
+    if (decimal == '.') add_fractions('.', false);
+    add_fractions(*decimal, true);
+    return;
+  }
+  // Plain numbers come before each doubt, so that a column is doubted only if it holds the mark.
+  if (decimal_commas) {
+    add_doubt([=](Text text) { return grouped_by_points(text) && parse_float(text, {'.'}); }, "points");
+  }
+  add_fractions('.', false);
+  add_doubt([](Text text) { return parse_integer(text, {'.', true}) && parse_float(text, {','}); }, "commas");
+  add_integers('.', true);
+  add_fractions('.', true);
+  // Without a decimal comma in sight, 192.168.100.200 is no number.
+  add_doubt(grouped_by_points, "points");
+  add_fractions(',', true);
+}
+
+Reading formatted(const std::string& format) {
+  auto uses = [&](Text letters) {
+    return std::ranges::any_of(letters,
+                               [&](char letter) { return format.find({'%', letter}) != std::string::npos; });
+  };
+  if (!uses("HIMSTRrcXsklz")) {
+    return values(arrow::date32(), [format](Text text) -> std::optional<int32_t> {
+      const auto seconds = parse_formatted(text, format);
+      return seconds ? std::optional(static_cast<int32_t>(*seconds / kSecondsPerDay)) : std::nullopt;
+    });
+  }
+  return values(arrow::timestamp(TimeUnit::MICRO, uses("z") ? "UTC" : ""),
+                [format](Text text) -> std::optional<int64_t> {
+                  const auto seconds = parse_formatted(text, format);
+                  return seconds ? std::optional(*seconds * kMicrosecondsPerSecond) : std::nullopt;
+                });
+}
+
+void add_iso_times(Readings& readings) {
+  readings.push_back(values(arrow::date32(), parse_date));
+  for (const TimeUnit::type unit : {TimeUnit::MICRO, TimeUnit::NANO}) {
+    for (const char* zone : {"", "UTC"}) {
+      const auto type = std::make_shared<arrow::TimestampType>(unit, zone);
+      readings.push_back(values(type, [type](Text text) { return parse_timestamp(text, *type); }));
+    }
+    const auto type = std::make_shared<arrow::Time64Type>(unit);
+    readings.push_back(values(type, [type](Text text) { return parse_time(text, *type); }));
+  }
+}
+
+void add_local_times(Readings& readings) {
+  for (const std::string time : {"", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"}) {
+    for (const char mark : {'/', '.', '-'}) {
+      const std::string day_first = fmt::format("%d{0}%m{0}%Y{1}", mark, time);
+      const std::string month_first = fmt::format("%m{0}%d{0}%Y{1}", mark, time);
+      readings.push_back(text_if(
+          [=](Text text) { return parse_formatted(text, day_first) && parse_formatted(text, month_first); },
+          fmt::format(
+              "its dates may have the day or the month first. Set the option date_format to \"{}\" or \"{}\"",
+              day_first, month_first)));
+      readings.push_back(formatted(day_first));
+      readings.push_back(formatted(month_first));
+    }
+    for (const char* date : {"%Y/%m/%d", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y"})
+      readings.push_back(formatted(date + time));
+  }
+  readings.push_back(text_if(
+      [](Text text) { return parse_formatted(text, "%d/%m/%y") || parse_formatted(text, "%m/%d/%y"); },
+      "its dates have no century. Set the option date_format, perhaps to \"%m/%d/%y\""));
+}
+
+}  // namespace
+
+Readings readings_for_any_type(const ReadOptions& options, bool decimal_commas) {
+  // Where there is no value, a quote is the only sign of a type.
+  Readings readings = {nothing(), text_if(never)};
+  // The user's format comes before numbers, since it may be %Y%m%d.
+  if (!options.date_format.empty()) readings.push_back(formatted(options.date_format));
+  add_numbers(readings, options.decimal, decimal_commas, nullptr);
+  readings.push_back(values(arrow::boolean(), parse_boolean));
+  add_iso_times(readings);
+  if (options.date_format.empty()) add_local_times(readings);
+  readings.push_back(any_text());
+  return readings;
+}
+
+Readings readings_for(const TypePointer& type, const ReadOptions& options) {
+  Readings readings;
+  if (arrow::is_numeric(type->id()) || arrow::is_decimal(type->id())) {
+    add_numbers(readings, options.decimal, /*decimal_commas=*/false, type);
+  } else if (type->id() == arrow::Type::BOOL) {
+    readings.push_back(values(
+        type, [](Text text) { return text == "0" || text == "1" ? text == "1" : parse_boolean(text); }));
+  } else if (type->id() != arrow::Type::STRING) {
+    if (!options.date_format.empty()) readings.push_back(formatted(options.date_format));
+    add_iso_times(readings);
+    if (type->id() == arrow::Type::TIME64) {
+      readings.push_back(values(type, [type](Text text) {
+        return parse_time(std::string(text) + ":00", static_cast<const arrow::Time64Type&>(*type));
+      }));
+    }
+    if (options.date_format.empty()) add_local_times(readings);
+    std::erase_if(readings, [&](const Reading& reading) {
+      const bool widens = type->id() == arrow::Type::TIMESTAMP && reading.type->id() == arrow::Type::DATE32;
+      return reading.type->id() != type->id() && !widens && reading.doubt.empty();
+    });
+  }
+  readings.push_back(any_text());
+  return readings;
+}
+
+std::optional<Misfit> find_misfit(const arrow::ChunkedArray& text, const Readings& readings,
+                                  const ReadOptions& options) {
+  std::vector<const Reading*> fitting;
+  for (const Reading& reading : readings) {
+    if (reading.type->id() != arrow::Type::STRING) fitting.push_back(&reading);
+  }
+  bool is_first_value = true;
+  for (int chunk = 0; chunk < text.num_chunks(); ++chunk) {
+    const auto& values = static_cast<const arrow::StringArray&>(*text.chunk(chunk));
+    for (int64_t row = 0; row < values.length(); ++row) {
+      const Text value = values.GetView(row);
+      if (value.empty() || (!options.null_values && is_missing_word(value))) continue;
+      std::erase_if(fitting, [&](const Reading* reading) { return !reading->fits(trimmed(value)); });
+      if (fitting.empty()) return Misfit{chunk, row, value, is_first_value};
+      is_first_value = false;
+    }
+  }
+  return std::nullopt;
+}
+
+TypePointer type_named(const std::string& name) {
+  std::map<std::string, TypePointer> types = {
+      {"text", arrow::utf8()},
+      {"str", arrow::utf8()},
+      {"string", arrow::utf8()},
+      {"int", arrow::int64()},
+      {"integer", arrow::int64()},
+      {"float", arrow::float64()},
+      {"float64", arrow::float64()},
+      {"double", arrow::float64()},
+      {"float32", arrow::float32()},
+      {"bool", arrow::boolean()},
+      {"boolean", arrow::boolean()},
+      {"date", arrow::date32()},
+      {"time", arrow::time64(TimeUnit::MICRO)},
+      {"timestamp", arrow::timestamp(TimeUnit::MICRO)},
+      {"datetime", arrow::timestamp(TimeUnit::MICRO)},
+  };
+  for (const TypePointer& type : arrow::IntTypes()) types.emplace(type->name(), type);
+  const std::string word = lowered(name);
+  if (const auto found = types.find(word); found != types.end()) return found->second;
+  int precision = 0;
+  int scale = 0;
+  size_t length = 0;
+  if (std::sscanf(word.c_str(), "decimal(%2d ,%2d )%zn", &precision, &scale, &length) == 2 &&
+      length == word.size() && scale >= 0 && scale <= precision) {
+    if (const auto type = arrow::Decimal128Type::Make(precision, scale); type.ok()) return *type;
+  }
+  fail_query(
+      "The option types has no type {}. Use text, int, float, bool, date, time, timestamp, decimal(10, 2), "
+      "or a width like int32.",
+      excerpt(name));
+}
+
+}  // namespace shoal::io::csv

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <arrow/type_fwd.h>
+
+#include "io/csv/records.h"
+
+namespace shoal::io::csv {
+
+/// One way to read a column: a type and a spelling.
+struct Reading {
+  std::shared_ptr<arrow::DataType> type;
+  /// Whether one value fits.
+  std::function<bool(std::string_view)> fits;
+  /// The cells' values, or null if one of them does not fit.
+  std::function<std::shared_ptr<arrow::Array>(std::span<const Cell>)> convert;
+  /// Set if the cells that fit could mean two things, and so stay text. It says which option decides.
+  std::string doubt = {};
+};
+
+/// Readings in order of preference. A column gets the first that fits all its cells; the last, text, fits
+/// any.
+using Readings = std::vector<Reading>;
+
+Readings readings_for_any_type(const ReadOptions& options, bool decimal_commas);
+
+/// The readings that give `type`, or a wider type that casts to it.
+Readings readings_for(const std::shared_ptr<arrow::DataType>& type, const ReadOptions& options);
+
+/// The value of a text column that refutes the last reading left, other than text.
+struct Misfit {
+  int chunk;
+  int64_t row;
+  std::string_view value;
+  bool is_first_value;
+};
+
+std::optional<Misfit> find_misfit(const arrow::ChunkedArray& text, const Readings& readings,
+                                  const ReadOptions& options);
+
+/// The type that the option `types` means by a name.
+std::shared_ptr<arrow::DataType> type_named(const std::string& name);
+
+}  // namespace shoal::io::csv
