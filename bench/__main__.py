@@ -1,0 +1,82 @@
+"""Races Shoal against its peers on generated tables, checks the answers, and prints a Markdown report."""
+
+import sys
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable, Collection
+from datetime import datetime
+from fnmatch import fnmatchcase
+
+from bench import data, race, report, workloads
+from bench.engines import ENGINES, ROOT, SHOAL
+
+OUTPUT = ROOT / "build" / "bench"
+
+
+def at_least(minimum: int) -> Callable[[str], int]:
+    def count(text: str) -> int:
+        if not (number := float(text)).is_integer() or number < minimum:
+            raise ArgumentTypeError(f"{text} is not a whole number of at least {minimum}")
+        return int(number)
+
+    return count
+
+
+def some_of(choices: Collection[str]) -> Callable[[str], list[str]]:
+    def names(text: str) -> list[str]:
+        chosen = text.split(",")
+        if unknown := set(chosen).difference(choices):
+            raise ArgumentTypeError(f"unknown: {', '.join(unknown)}; choose from {', '.join(choices)}")
+        return chosen
+
+    return names
+
+
+def make_parser() -> ArgumentParser:
+    parser = ArgumentParser(prog="python -m bench", description=__doc__)
+    suites, engines = workloads.SUITES, [engine.name for engine in ENGINES]
+    add = parser.add_argument
+    add("--suite", type=some_of(suites), default=suites, help=f"some of {','.join(suites)}")
+    add("--only", default="*", help="workload names or patterns, such as sum,groupby_q*; sum has every sum/..")
+    add("--engines", type=some_of(engines), default=engines, help=f"some of {','.join(engines)}")
+    add("--rows", type=at_least(1), default=10**7, help="rows of the main tables (default 1e7)")
+    add("--seed", type=at_least(0), default=1, help="of the generated data (default 1)")
+    add("--repeats", type=at_least(1), default=3, help="warm calls; fewer for a peer far behind (default 3)")
+    add = parser.add_argument_group("the first table (grp, x, y)").add_argument
+    add("--groups", type=at_least(1), help="values of grp (default: a tenth of the rows)")
+    add("--text-keys", action="store_true", help="make grp 25-byte text")
+    add("--text-columns", type=at_least(0), default=0, metavar="N", help="add N columns of 16-byte text")
+    return parser
+
+
+def is_wanted(name: str, patterns: list[str]) -> bool:
+    return any(fnmatchcase(name, pattern) or fnmatchcase(name, f"{pattern}/*") for pattern in patterns)
+
+
+def main() -> int:
+    parser = make_parser()
+    options = parser.parse_args()
+    groups = options.groups or max(1, options.rows // 10)
+    shape = data.Shape(options.rows, options.seed, groups, options.text_keys, options.text_columns)
+    engines = [engine for engine in ENGINES if engine.name in options.engines]
+    offered = [workload for suite in options.suite for workload in workloads.load(suite)]
+    patterns = options.only.split(",")
+    for pattern in patterns:
+        if not any(is_wanted(workload.name, [pattern]) for workload in offered):
+            parser.error(f"no workload matches {pattern}; there are {', '.join(w.name for w in offered)}")
+    chosen = [workload for workload in offered if is_wanted(workload.name, patterns)]
+
+    races: list[race.Race] = []
+    for name in dict.fromkeys(workload.data for workload in chosen):
+        files = data.prepare(name, shape, OUTPUT / "data")
+        races += race.run([each for each in chosen if each.data == name], files, engines, options.repeats)
+    races.sort(key=lambda each: chosen.index(each.workload))
+
+    print(*report.markdown(races, engines, shape), sep="\n")
+    path = OUTPUT / f"{datetime.now():%Y-%m-%d-%H%M%S}.json"
+    path.write_text(report.as_json(races, shape))
+    print(f"\nEvery call is in {path.relative_to(ROOT)}", file=sys.stderr)
+    return int(SHOAL in engines and not all(each.best_of(SHOAL.name) for each in races))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

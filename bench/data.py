@@ -1,0 +1,234 @@
+"""The generated tables, cached as Arrow files that every engine reads."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zlib import crc32
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+Integers = NDArray[np.signedinteger]
+Tables = dict[str, pa.Table]
+
+# R keeps 64-bit integers in doubles, where the bit patterns from here on would all be one NaN.
+WIDEST_KEY = 0x7FF0 << 48
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The options that decide the data. The last three shape the first table and its variants."""
+
+    rows: int
+    seed: int
+    groups: int
+    text_keys: bool
+    text_columns: int
+
+    def share(self, divisor: int) -> int:
+        return max(1, self.rows // divisor)
+
+
+def uniform(random: Generator, values: int, rows: int) -> Integers:
+    return random.integers(1, values, rows, dtype=np.int32, endpoint=True)
+
+
+def shuffled(random: Generator, values: int) -> Integers:
+    return random.permutation(np.arange(1, values + 1, dtype=np.int32))
+
+
+def text(numbers: Integers, prefix: str = "", digits: int = 0) -> pa.Array:
+    """All text in the benchmark is a prefix and a number, which lets a digest read it back."""
+    padded = pc.ascii_lpad(pa.array(numbers).cast(pa.string()), digits, "0")
+    return pc.binary_join_element_wise(prefix, padded, "")
+
+
+def dictionary(numbers: Integers, labels: int, digits: int = 0) -> pa.Array:
+    return pa.DictionaryArray.from_arrays(numbers - 1, text(np.arange(1, labels + 1), "id", digits))
+
+
+def long_text(keys: Integers) -> pa.Array:
+    """25 bytes each."""
+    return text(keys, "customer-", 16)
+
+
+def measurements(shape: Shape, random: Generator, keys: Integers | pa.Array) -> Tables:
+    columns = {"grp": keys, "x": random.random(shape.rows), "y": random.random(shape.rows)}
+    for index in range(1, shape.text_columns + 1):
+        columns[f"note{index}"] = text(uniform(random, 10**6, shape.rows), "note-", 11)
+    return {"input": pa.table(columns)}
+
+
+def first(shape: Shape, random: Generator) -> Tables:
+    spell = long_text if shape.text_keys else pa.array
+    tables = measurements(shape, random, spell(uniform(random, shape.groups, shape.rows)))
+    keys = spell(shuffled(random, shape.groups))
+    lookup = pa.table({"grp": keys, "a": random.random(shape.groups), "b": random.random(shape.groups)})
+    return tables | {"lookup": lookup}
+
+
+def wide_keys(shape: Shape, random: Generator) -> Tables:
+    keys = random.choice(random.integers(WIDEST_KEY, size=shape.groups), shape.rows)
+    return measurements(shape, random, keys)
+
+
+def text_keys(shape: Shape, random: Generator) -> Tables:
+    return measurements(shape, random, long_text(uniform(random, shape.groups, shape.rows)))
+
+
+def zipf_keys(shape: Shape, random: Generator) -> Tables:
+    return measurements(shape, random, random.zipf(1.2, shape.rows) % WIDEST_KEY)
+
+
+def few_groups(shape: Shape, random: Generator) -> Tables:
+    return measurements(shape, random, uniform(random, 100, shape.rows))
+
+
+def sorted_keys(shape: Shape, random: Generator) -> Tables:
+    return measurements(shape, random, np.sort(uniform(random, shape.groups, shape.rows)))
+
+
+def distinct_keys(shape: Shape, _random: Generator, *, outlier: bool) -> Tables:
+    last = 1000 * shape.rows if outlier else shape.rows + 1
+    return {"input": pa.table({"grp": np.append(np.arange(1, shape.rows + 1), last)})}
+
+
+def db_groupby(shape: Shape, random: Generator) -> Tables:
+    draw = partial(uniform, random, rows=shape.rows)
+    many = shape.share(100)
+    columns = {
+        "id1": dictionary(draw(100), 100, digits=3),
+        "id2": dictionary(draw(100), 100, digits=3),
+        "id3": dictionary(draw(many), many, digits=10),
+        "id4": draw(100),
+        "id5": draw(100),
+        "id6": draw(many),
+        "v1": draw(5),
+        "v2": draw(15),
+        "v3": random.uniform(0, 100, shape.rows).round(6),
+    }
+    return {"input": pa.table(columns)}
+
+
+def db_join(shape: Shape, random: Generator) -> Tables:
+    sizes = [shape.share(10**6), shape.share(10**3), shape.rows]
+    # The two sides take opposite ends of a pool, and so share 90% of their keys.
+    pools = [shuffled(random, size + size // 10) for size in sizes]
+    left = [pool[:size] for pool, size in zip(pools, sizes, strict=True)]
+    right = [pool[-size:] for pool, size in zip(pools, sizes, strict=True)]
+
+    def table(values: list[Integers], measure: str) -> pa.Table:
+        rows = len(values[-1])
+        keys = [random.permutation(np.resize(level, rows)) for level in values]
+        columns: dict[str, object] = {f"id{level + 1}": key for level, key in enumerate(keys)}
+        for level, key in enumerate(keys):
+            columns[f"id{level + 4}"] = dictionary(key, len(pools[level])) if level < 2 else text(key, "id")
+        return pa.table(columns | {measure: random.uniform(0, 100, rows).round(6)})
+
+    return {
+        "input": table(left, "v1"),
+        "small": table(right[:1], "v2"),
+        "medium": table(right[:2], "v2"),
+        "big": table(right, "v2"),
+    }
+
+
+def numerals(shape: Shape, _random: Generator) -> Tables:
+    return {
+        name: pa.table({"id": text(np.arange(1, rows + 1))})
+        for name, rows in {"input": shape.rows, "ten": 10}.items()
+    }
+
+
+def trades(shape: Shape, random: Generator) -> Tables:
+    """Unsorted trades and quotes of 1,000 symbols. No two quotes share a time, so no match is a tie."""
+    rows, quotes = shape.share(2), shape.share(10)
+    return {
+        "input": pa.table(
+            {
+                "symbol": uniform(random, 1000, rows),
+                "traded": uniform(random, 100 * quotes, rows),
+                "size": random.random(rows),
+            }
+        ),
+        "quotes": pa.table(
+            {
+                "symbol": uniform(random, 1000, quotes),
+                "quoted": 100 * shuffled(random, quotes),
+                "price": random.random(quotes),
+            }
+        ),
+    }
+
+
+def events(shape: Shape, random: Generator) -> Tables:
+    """Unsorted events and overlapping periods, with about two periods around each event."""
+    rows, periods = shape.share(5), shape.share(100)
+    start = uniform(random, 1000 * periods, periods)
+    stop = start + uniform(random, 4000, periods)
+    return {
+        "input": pa.table({"moment": uniform(random, 1000 * periods, rows), "x": random.random(rows)}),
+        "periods": pa.table({"start": start, "stop": stop, "y": random.random(periods)}),
+    }
+
+
+def repeated_keys(shape: Shape, random: Generator) -> Tables:
+    """About ten left and five right rows for each key, so the join has about `shape.rows` rows."""
+
+    def side(rows: int, measure: str) -> pa.Table:
+        return pa.table({"id": uniform(random, shape.share(50), rows), measure: random.random(rows)})
+
+    return {"input": side(shape.share(5), "x"), "other": side(shape.share(10), "y")}
+
+
+DATA_SETS: dict[str, Callable[[Shape, Generator], Tables]] = {
+    "first": first,
+    "wide_keys": wide_keys,
+    "text_keys": text_keys,
+    "zipf_keys": zipf_keys,
+    "few_groups": few_groups,
+    "sorted_keys": sorted_keys,
+    "dense_keys": partial(distinct_keys, outlier=False),
+    "outlier_key": partial(distinct_keys, outlier=True),
+    "db_groupby": db_groupby,
+    "db_join": db_join,
+    "numerals": numerals,
+    "trades": trades,
+    "events": events,
+    "repeated_keys": repeated_keys,
+}
+
+
+def prepare(name: str, shape: Shape, cache: Path) -> list[Path]:
+    """Returns a data set's files, one for each table, and generates them if the cache lacks them."""
+    # This file is part of the key, so that an edited generator never meets its old tables.
+    folder = cache / f"{name}-{shape.rows}-{crc32(repr(shape).encode() + Path(__file__).read_bytes()):08x}"
+    if not folder.exists():
+        cache.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=cache) as partial_folder:
+            for table_name, table in DATA_SETS[name](shape, np.random.default_rng(shape.seed)).items():
+                with pa.ipc.new_file(f"{partial_folder}/{table_name}.arrow", table.schema) as writer:
+                    writer.write_table(table)
+            Path(partial_folder).rename(folder)
+    return sorted(folder.glob("*.arrow"))
+
+
+def read(path: str | Path) -> pa.Table:
+    """Reads into ordinary memory: mapped pages would be faulted in, and counted, during a timed call."""
+    with pa.OSFile(str(path)) as file:
+        return pa.ipc.open_file(file).read_all()
+
+
+def column_bytes(files: list[Path]) -> dict[str, int]:
+    """The size of each column name, summed over the tables that have it."""
+    sizes: dict[str, int] = {}
+    for path in files:
+        table = pa.ipc.open_file(pa.memory_map(str(path))).read_all()
+        for name in table.column_names:
+            sizes[name] = sizes.get(name, 0) + table[name].nbytes
+    return sizes

@@ -1,0 +1,40 @@
+"""Who races, and how each engine's process is started."""
+
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+CORES = len(os.sched_getaffinity(0))
+
+
+@dataclass(frozen=True)
+class Engine:
+    name: str
+    language: str  # the key of its spellings in a suite
+    command: tuple[str, ...]
+    # An allocator that holds on to freed pages would hide a workload's memory behind the one before it.
+    process_per_workload: bool = False
+
+
+def python(module: str, *arguments: str) -> tuple[str, ...]:
+    return (sys.executable, "-m", f"bench.workers.{module}", *arguments)
+
+
+def r(package: str) -> tuple[str, ...]:
+    rscript, worker = ROOT / ".conda-bench/bin/Rscript", ROOT / "bench/workers/r_worker.R"
+    return (str(rscript), "--vanilla", str(worker), package, str(CORES))
+
+
+SHOAL = Engine("shoal", "shoal", python("shoal_worker"), process_per_workload=True)
+
+# The peers that win most often come first, so that hopeless calls of the others are not repeated.
+ENGINES = (
+    SHOAL,
+    Engine("polars-streaming", "polars", python("polars_worker", "streaming"), process_per_workload=True),
+    Engine("duckdb", "duckdb", python("duckdb_worker"), process_per_workload=True),
+    Engine("collapse", "collapse", r("collapse")),
+    Engine("data.table", "datatable", r("data.table")),
+    Engine("polars-in-memory", "polars", python("polars_worker", "in-memory"), process_per_workload=True),
+)

@@ -1,0 +1,1 @@
+"""The processes that hold an engine and its tables. `bench.worker` is the other end of their pipe."""

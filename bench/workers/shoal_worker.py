@@ -1,0 +1,42 @@
+"""Shoal. A spelling is pipeline text, run on `input` unless it starts with another table's name."""
+
+from collections.abc import Iterable
+
+import pyarrow as pa
+
+import shoal
+from bench.workers.session import Session
+
+
+def buffers(tables: Iterable[pa.Table]) -> dict[int, int]:
+    """Sizes by address."""
+    arrays = [chunk for table in tables for column in table.columns for chunk in column.chunks]
+    arrays += [array.dictionary for array in arrays if pa.types.is_dictionary(array.type)]
+    return {buffer.address: buffer.size for array in arrays for buffer in array.buffers() if buffer}
+
+
+class ShoalSession(Session):
+    version = str(getattr(shoal, "__version__", ""))
+
+    def __init__(self) -> None:
+        self.tables: dict[str, pa.Table] = {}
+
+    def add_table(self, name: str, table: pa.Table) -> None:
+        self.tables[name] = table
+
+    def run(self, code: str) -> pa.Table:
+        # A Table remembers its grouping, so every call gets fresh ones.
+        tables = {name: shoal.Table(table) for name, table in self.tables.items()}
+        main = tables.pop("input")
+        start, _, rest = code.partition(" | ")
+        if start in tables:
+            return pa.table(tables[start].query(rest, other=main))
+        return pa.table(main.query(code, **tables))
+
+    def new_answer_bytes(self) -> int:
+        shared = buffers(self.tables.values())
+        return sum(size for address, size in buffers([self.answer]).items() if address not in shared)
+
+
+if __name__ == "__main__":
+    ShoalSession().serve()
