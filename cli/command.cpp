@@ -52,7 +52,7 @@ std::string replaced(std::string text, char from, char to) {
 // Each use of such a flag takes one value, so that files may follow it.
 CLI::Option* add_repeatable(CLI::App& app, const std::string& flag, const std::string& help,
                             const std::function<void(const std::string&)>& apply) {
-  auto apply_all = [apply](const CLI::results_t& values) {
+  const CLI::callback_t apply_all = [apply](const CLI::results_t& values) {
     std::ranges::for_each(values, apply);
     return true;
   };
