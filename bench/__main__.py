@@ -3,10 +3,11 @@
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable, Collection
-from datetime import datetime
+from dataclasses import fields
+from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 
-from bench import data, race, report, workloads
+from bench import data, race, records, report, workloads
 from bench.engines import ENGINES, ROOT, SHOAL
 
 OUTPUT = ROOT / "build" / "bench"
@@ -36,15 +37,20 @@ def make_parser() -> ArgumentParser:
     suites, engines = workloads.SUITES, [engine.name for engine in ENGINES]
     add = parser.add_argument
     add("--suite", type=some_of(suites), default=suites, help=f"some of {','.join(suites)}")
-    add("--only", default="*", help="workload names or patterns, such as sum,groupby_q*; sum has every sum/..")
+    add("--only", default="*", help="workloads or patterns, such as sum/first,slope,groupby_q*")
     add("--engines", type=some_of(engines), default=engines, help=f"some of {','.join(engines)}")
     add("--rows", type=at_least(1), default=10**7, help="rows of the main tables (default 1e7)")
     add("--seed", type=at_least(0), default=1, help="of the generated data (default 1)")
     add("--repeats", type=at_least(1), default=3, help="warm calls; fewer for a peer far behind (default 3)")
+    add("--thorough", action="store_true", help="repeat and check every spelling, however far behind")
+    add("--recall", action="store_true", help="take the engines that do not run from their latest records")
     add = parser.add_argument_group("the first table (grp, x, y)").add_argument
     add("--groups", type=at_least(1), help="values of grp (default: a tenth of the rows)")
     add("--text-keys", action="store_true", help="make grp 25-byte text")
     add("--text-columns", type=at_least(0), default=0, metavar="N", help="add N columns of 16-byte text")
+    add = parser.add_argument_group("the db-benchmark group-by table").add_argument
+    add("--labels", type=at_least(1), default=100, help="values of id1, id2, id4 and id5 (default 100)")
+    add("--sorted-rows", action="store_true", help="sort the rows by id1 to id6")
     return parser
 
 
@@ -55,8 +61,8 @@ def is_wanted(name: str, patterns: list[str]) -> bool:
 def main() -> int:
     parser = make_parser()
     options = parser.parse_args()
-    groups = options.groups or max(1, options.rows // 10)
-    shape = data.Shape(options.rows, options.seed, groups, options.text_keys, options.text_columns)
+    options.groups = options.groups or max(1, options.rows // 10)
+    shape = data.Shape(**{field.name: getattr(options, field.name) for field in fields(data.Shape)})
     engines = [engine for engine in ENGINES if engine.name in options.engines]
     offered = [workload for suite in options.suite for workload in workloads.load(suite)]
     patterns = options.only.split(",")
@@ -65,16 +71,21 @@ def main() -> int:
             parser.error(f"no workload matches {pattern}; there are {', '.join(w.name for w in offered)}")
     chosen = [workload for workload in offered if is_wanted(workload.name, patterns)]
 
+    rules = race.Rules(options.repeats, len(engines) > 1 or options.recall, options.thorough)
     races: list[race.Race] = []
     for name in dict.fromkeys(workload.data for workload in chosen):
-        files = data.prepare(name, shape, OUTPUT / "data")
-        races += race.run([each for each in chosen if each.data == name], files, engines, options.repeats)
+        folder = data.prepare(name, shape, OUTPUT / "data")
+        races += race.run([each for each in chosen if each.data == name], folder, engines, rules)
     races.sort(key=lambda each: chosen.index(each.workload))
 
-    print(*report.markdown(races, engines, shape), sep="\n")
-    path = OUTPUT / f"{datetime.now():%Y-%m-%d-%H%M%S}.json"
-    path.write_text(report.as_json(races, shape))
-    print(f"\nEvery call is in {path.relative_to(ROOT)}", file=sys.stderr)
+    if options.recall:
+        records.recall(races, [engine for engine in ENGINES if engine not in engines], shape, OUTPUT)
+    markdown = "\n".join(report.markdown(races, list(ENGINES) if options.recall else engines, shape))
+    print(markdown)
+    path = OUTPUT / f"{datetime.now(UTC):%Y-%m-%d-%H%M%S}.json"
+    path.write_text(records.as_json(races, shape))
+    path.with_suffix(".md").write_text(markdown + "\n")
+    print(f"\nSaved as {path.relative_to(ROOT)} and .md", file=sys.stderr)
     return int(SHOAL in engines and not all(each.best_of(SHOAL.name) for each in races))
 
 

@@ -22,13 +22,17 @@ WIDEST_KEY = 0x7FF0 << 48
 
 @dataclass(frozen=True)
 class Shape:
-    """The options that decide the data. The last three shape the first table and its variants."""
+    """The options that decide the data."""
 
     rows: int
     seed: int
+    # Of the first table and its variants:
     groups: int
     text_keys: bool
     text_columns: int
+    # Of the db-benchmark group-by table:
+    labels: int
+    sorted_rows: bool
 
     def share(self, divisor: int) -> int:
         return max(1, self.rows // divisor)
@@ -100,19 +104,23 @@ def distinct_keys(shape: Shape, _random: Generator, *, outlier: bool) -> Tables:
 
 def db_groupby(shape: Shape, random: Generator) -> Tables:
     draw = partial(uniform, random, rows=shape.rows)
-    many = shape.share(100)
+    few, many = shape.labels, shape.share(shape.labels)
     columns = {
-        "id1": dictionary(draw(100), 100, digits=3),
-        "id2": dictionary(draw(100), 100, digits=3),
+        "id1": dictionary(draw(few), few, digits=3),
+        "id2": dictionary(draw(few), few, digits=3),
         "id3": dictionary(draw(many), many, digits=10),
-        "id4": draw(100),
-        "id5": draw(100),
+        "id4": draw(few),
+        "id5": draw(few),
         "id6": draw(many),
         "v1": draw(5),
         "v2": draw(15),
         "v3": random.uniform(0, 100, shape.rows).round(6),
     }
-    return {"input": pa.table(columns)}
+    table = pa.table(columns)
+    if shape.sorted_rows:
+        keys = [key.indices if isinstance(key, pa.Array) else key for key in list(columns.values())[:6]]
+        table = table.take(np.lexsort(keys[::-1]))
+    return {"input": table}
 
 
 def db_join(shape: Shape, random: Generator) -> Tables:
@@ -204,8 +212,8 @@ DATA_SETS: dict[str, Callable[[Shape, Generator], Tables]] = {
 }
 
 
-def prepare(name: str, shape: Shape, cache: Path) -> list[Path]:
-    """Returns a data set's files, one for each table, and generates them if the cache lacks them."""
+def prepare(name: str, shape: Shape, cache: Path) -> Path:
+    """Returns a data set's folder, with a file for each table, and generates it if the cache lacks it."""
     # This file is part of the key, so that an edited generator never meets its old tables.
     folder = cache / f"{name}-{shape.rows}-{crc32(repr(shape).encode() + Path(__file__).read_bytes()):08x}"
     if not folder.exists():
@@ -215,7 +223,7 @@ def prepare(name: str, shape: Shape, cache: Path) -> list[Path]:
                 with pa.ipc.new_file(f"{partial_folder}/{table_name}.arrow", table.schema) as writer:
                     writer.write_table(table)
             Path(partial_folder).rename(folder)
-    return sorted(folder.glob("*.arrow"))
+    return folder
 
 
 def read(path: str | Path) -> pa.Table:
@@ -224,11 +232,11 @@ def read(path: str | Path) -> pa.Table:
         return pa.ipc.open_file(file).read_all()
 
 
-def column_bytes(files: list[Path]) -> dict[str, int]:
+def column_bytes(folder: Path, tables: list[str]) -> dict[str, int]:
     """The size of each column name, summed over the tables that have it."""
     sizes: dict[str, int] = {}
-    for path in files:
-        table = pa.ipc.open_file(pa.memory_map(str(path))).read_all()
+    for table_name in tables:
+        table = pa.ipc.open_file(pa.memory_map(f"{folder}/{table_name}.arrow")).read_all()
         for name in table.column_names:
             sizes[name] = sizes.get(name, 0) + table[name].nbytes
     return sizes

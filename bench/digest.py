@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from string import ascii_lowercase
 from typing import Literal
@@ -56,7 +57,8 @@ def hash_rows(columns: list[Numbers], rows: int) -> NDArray[np.uint64]:
         hashes ^= column.view(np.uint64)
         hashes ^= hashes >> 32
         hashes *= 0x9E3779B97F4A7C15
-    return hashes ^ (hashes >> 29)
+    hashes ^= hashes >> 29
+    return hashes
 
 
 def weighted_sums(values: Numbers, weights: Numbers) -> list[float]:
@@ -84,7 +86,9 @@ def is_in_order(columns: dict[str, Numbers], order: Order) -> bool:
 
 def digest(answer: pa.Table, input_columns: Collection[str], order: Order) -> Digest:
     """Weighs each computed value by a hash of its row's copied columns, which ties it to its key."""
-    columns = {name: as_numbers(answer[name]) for name in sorted(answer.column_names)}
+    names = sorted(answer.column_names)
+    with ThreadPoolExecutor() as threads:
+        columns = dict(zip(names, threads.map(as_numbers, answer.select(names).columns), strict=True))
     copied = [name for name in columns if name.removesuffix("_right") in input_columns]
     hashes = hash_rows([columns[name] for name in copied], answer.num_rows)
     sums = [

@@ -24,7 +24,9 @@ def python(module: str, *arguments: str) -> tuple[str, ...]:
 
 def r(package: str) -> tuple[str, ...]:
     rscript, worker = ROOT / ".conda-bench/bin/Rscript", ROOT / "bench/workers/r_worker.R"
-    return (str(rscript), "--vanilla", str(worker), package, str(CORES))
+    # With a heap this large no collection falls inside a call, which halves R's time for joins with text.
+    heap = ("--min-nsize=40M", "--min-vsize=6G")
+    return (str(rscript), "--vanilla", *heap, str(worker), package, str(CORES))
 
 
 SHOAL = Engine("shoal", "shoal", python("shoal_worker"), process_per_workload=True)

@@ -1,8 +1,6 @@
-"""The results, as Markdown for people and as JSON for programs."""
+"""The results, as Markdown."""
 
-import json
 from collections.abc import Iterator
-from dataclasses import asdict
 from itertools import groupby
 from statistics import geometric_mean
 
@@ -10,9 +8,10 @@ from bench.data import Shape
 from bench.engines import CORES, SHOAL, Engine
 from bench.race import Attempt, Race
 
-LEGEND = """Times are the best warm call in ms; ratio is the fastest peer's time over Shoal's.
-`first` is the first call in ms, and `MB` its peak memory beyond the input.
-`scratch` is Shoal's peak beyond input and result, as a multiple of the columns that its pipeline names."""
+LEGEND = """Times are the best warm call in ms, or with `*` the only call of a peer far behind.
+`ratio` is the fastest peer's time over Shoal's, and `first` the first call in ms.
+`peak` is that call's memory beyond the input, and `scratch` beyond input and result, both in MB;
+`of read` is the scratch as a multiple of the columns that the pipeline names or copies."""
 
 
 def milliseconds(seconds: float) -> str:
@@ -21,7 +20,7 @@ def milliseconds(seconds: float) -> str:
 
 def time_cell(race: Race, engine: Engine) -> str:
     if best := race.best_of(engine.name):
-        return milliseconds(best.best)
+        return milliseconds(best.best) + ("*" if len(best.seconds) == 1 else "")
     attempts = [attempt for attempt in race.attempts if attempt.engine == engine.name]
     if not attempts:
         return "-"
@@ -31,18 +30,23 @@ def time_cell(race: Race, engine: Engine) -> str:
 def first_call_cells(label: str, attempt: Attempt | None) -> dict[str, str]:
     return {
         f"{label} first": milliseconds(attempt.seconds[0]) if attempt else "-",
-        f"{label} MB": f"{attempt.peak_bytes / 1e6:.0f}" if attempt else "-",
+        f"{label} peak": f"{attempt.peak_bytes / 1e6:.0f}" if attempt else "-",
     }
+
+
+def answer_cell(race: Race, attempt: Attempt | None) -> str:
+    if not attempt:
+        return "-"
+    return "matches" if race.is_confirmed(attempt) else "unchecked"
 
 
 def shoal_cells(race: Race) -> dict[str, str]:
     shoal, ratio = race.best_of(SHOAL.name), race.ratio()
-    scratch = max(0, shoal.peak_bytes - shoal.new_answer_bytes) / race.read_bytes if shoal else None
     return {
         "ratio": f"**{ratio:.2f}**" if ratio else "-",
-        "answer": "matches" if ratio else "unchecked" if shoal else time_cell(race, SHOAL),
         **first_call_cells("shoal", shoal),
-        "scratch": "-" if scratch is None else f"{scratch:.2f}x",
+        "scratch": f"{shoal.scratch_bytes / 1e6:.0f}" if shoal else "-",
+        "of read": f"{shoal.scratch_bytes / race.read_bytes(shoal):.2f}x" if shoal else "-",
     }
 
 
@@ -53,7 +57,8 @@ def row(race: Race, engines: list[Engine]) -> dict[str, str]:
     if engines != [SHOAL]:
         peer = race.fastest_peer()
         cells |= {"fastest peer": peer.engine if peer else "-"} | first_call_cells("peer", peer)
-    return cells
+    judged = race.best_of(SHOAL.name) if SHOAL in engines else race.fastest_peer()
+    return cells | {"answer": answer_cell(race, judged)}
 
 
 def table(rows: list[dict[str, str]]) -> Iterator[str]:
@@ -72,6 +77,11 @@ def summary(races: list[Race]) -> Iterator[str]:
             f"\nGeometric mean {geometric_mean(ratios.values()):.2f}x, minimum {ratios[worst]:.2f}x "
             f"({worst}), over {len(ratios)} of {len(races)} workloads."
         )
+    times = {race.workload.name: best.best for race in races if (best := race.best_of(SHOAL.name))}
+    for race in races:
+        name, like = race.workload.name, race.workload.like
+        if name in times and like and like in times:
+            yield f"\nShoal takes {times[name] / times[like]:.2f}x as long for {name} as for {like}."
 
 
 def problems(races: list[Race]) -> Iterator[str]:
@@ -85,7 +95,8 @@ def problems(races: list[Race]) -> Iterator[str]:
 def markdown(races: list[Race], engines: list[Engine], shape: Shape) -> Iterator[str]:
     versions = {each.engine: each.version for race in races for each in race.attempts if each.version}
     names = ", ".join(f"{engine.name} {versions.get(engine.name, '')}".strip() for engine in engines)
-    yield f"{shape.rows:,} rows, seed {shape.seed}, {CORES} cores: {names}.\n{LEGEND}"
+    settings = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in vars(shape).items())
+    yield f"{CORES} cores: {names}.\nData: {settings}.\n\n{LEGEND}"
     for suite, grouped in groupby(races, key=lambda race: race.workload.suite):
         members = list(grouped)
         yield f"\n## {suite}\n"
@@ -94,8 +105,3 @@ def markdown(races: list[Race], engines: list[Engine], shape: Shape) -> Iterator
     if found := list(problems(races)):
         yield "\n## Times that do not count\n"
         yield from found
-
-
-def as_json(races: list[Race], shape: Shape) -> str:
-    results = [asdict(race) | {"ratio": race.ratio()} for race in races]
-    return json.dumps(asdict(shape) | {"cores": CORES, "races": results}, indent=1)

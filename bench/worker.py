@@ -19,13 +19,20 @@ class EngineError(Exception):
 
 
 class Worker:
-    """Starts its process at the first request, and again at the first one after `close`."""
+    """Starts its process at the first `load`, and again at the first one after `close`."""
 
-    def __init__(self, engine: Engine, files: list[Path]) -> None:
+    def __init__(self, engine: Engine, folder: Path) -> None:
         self.engine = engine
-        self.files = files
+        self.folder = folder
         self.version = ""
         self._process: subprocess.Popen[str] | None = None
+        self._loaded: set[str] = set()
+
+    def load(self, tables: list[str]) -> None:
+        for name in tables:
+            if name not in self._loaded:
+                self._ask("load", name=name, path=f"{self.folder}/{name}.arrow")
+                self._loaded.add(name)
 
     def call(self, code: str) -> float:
         """Drops the last answer, computes a new one, and returns the seconds that the latter took."""
@@ -42,9 +49,9 @@ class Worker:
         seconds = float(self._ask("call", code=code))
         return seconds, peak_bytes(process) - before
 
-    def new_answer_bytes(self) -> int:
-        """The size of the answer's buffers, less those that it shares with the input."""
-        return int(self._ask("new_answer_bytes"))
+    def new_column_bytes(self) -> dict[str, int]:
+        """The size of each of the answer's columns, less the buffers that it shares with the input."""
+        return dict(self._ask("new_column_bytes"))
 
     def digest(self, input_columns: Collection[str], order: Order) -> Digest:
         if self.engine.language in ("shoal", "polars", "duckdb"):
@@ -60,6 +67,7 @@ class Worker:
             with suppress(BrokenPipeError):
                 self._process.communicate()
             self._process = None
+            self._loaded.clear()
 
     def _running(self) -> subprocess.Popen[str]:
         if not self._process:
@@ -69,7 +77,7 @@ class Worker:
             except FileNotFoundError as error:
                 raise EngineError(f"{error.filename} is missing; `make bench` installs it") from error
             self._process = process
-            self.version = self._ask("load", paths={path.stem: str(path) for path in self.files})
+            self.version = self._ask("start")
             return process
         return self._process
 

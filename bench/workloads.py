@@ -18,22 +18,31 @@ class Workload:
     data: str
     order: Order
     spellings: dict[str, list[str]]  # by language
+    others: list[str]  # the tables that it needs beside the input
+    like: str | None  # the workload that Shoal should run in the same time
 
-    def reads(self, column: str) -> bool:
-        """Whether Shoal's pipeline names the column."""
-        return column in re.findall(r"\w+", self.spellings["shoal"][0])
+    @property
+    def words(self) -> set[str]:
+        """Those of Shoal's pipeline, among them the columns that it names."""
+        return set(re.findall(r"\w+", self.spellings["shoal"][0]))
+
+    @property
+    def tables(self) -> list[str]:
+        return ["input", *self.others]
 
 
 def load(suite: str) -> Iterator[Workload]:
     """A task that lists several data sets gives a workload for each, named `task/data`."""
     tasks = tomllib.loads((Path(__file__).parent / "suites" / f"{suite}.toml").read_text())
     for name, own in tasks.items():
-        base = tasks[own.pop("like")] if "like" in own else {}
-        task = base | own
+        like = own.pop("like", None)
+        task = (tasks[like] if like else {}) | own
         data_sets, order = as_list(task.pop("data")), task.pop("order", "any")
+        others = as_list(task.pop("with", []))
         spellings = {language: as_list(code) for language, code in task.items()}
         for data in data_sets:
-            yield Workload(suite, name if len(data_sets) == 1 else f"{name}/{data}", data, order, spellings)
+            full_name = name if len(data_sets) == 1 else f"{name}/{data}"
+            yield Workload(suite, full_name, data, order, spellings, others, like)
 
 
 def as_list(value: str | list[str]) -> list[str]:

@@ -28,12 +28,12 @@ name_right <- function(joined) {
 }
 
 actions <- list(
-  load = function(paths) {
-    for (name in names(paths)) {
-      table <- as.data.table(arrow::read_ipc_file(paths[[name]], mmap = FALSE))
-      assign(if (name == "input") "t" else name, table, envir = tables)
-    }
-    as.character(packageVersion(package))
+  start = function() as.character(packageVersion(package)),
+  load = function(name, path) {
+    table <- as.data.table(arrow::read_ipc_file(path, mmap = FALSE))
+    assign(if (name == "input") "t" else name, table, envir = tables)
+    gc()
+    TRUE
   },
   call = function(code) {
     parsed <- parse(text = code)
@@ -42,16 +42,11 @@ actions <- list(
     as.numeric(Sys.time() - start, units = "secs")
   },
   drop = function() {
-    if (!is.null(answer)) {
-      answer <<- NULL
-      gc()
-    }
+    answer <<- NULL
+    gc(full = FALSE) # a full collection visits every string of the input, for seconds
     TRUE
   },
-  trim = function() {
-    gc()
-    TRUE
-  },
+  trim = function() TRUE, # a collection already returns large vectors to the system
   save = function(path) {
     arrow::write_ipc_file(do.call(arrow::arrow_table, c(answer)), path, compression = "uncompressed")
     TRUE

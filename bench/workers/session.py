@@ -29,11 +29,11 @@ class Session(ABC):
     def answer_as_arrow(self) -> pa.Table:
         return pa.table(self.answer)
 
-    def load(self, paths: dict[str, str]) -> str:
-        pa.table({"warm": [0]})  # pyarrow's first conversion imports pandas; no call should pay for that
-        for name, path in paths.items():
-            self.add_table(name, data.read(path))
+    def start(self) -> str:
         return self.version
+
+    def load(self, name: str, path: str) -> None:
+        self.add_table(name, data.read(path))
 
     def call(self, code: str) -> float:
         start = perf_counter()
@@ -56,6 +56,6 @@ class Session(ABC):
             request = json.loads(line)
             try:
                 reply = {"value": getattr(self, request["action"])(**request["arguments"])}
-            except Exception as error:  # reported in the table, and the race goes on
+            except Exception as error:  # noqa: BLE001 (reported in the table, and the race goes on)
                 reply = {"error": f"{type(error).__name__}: {error}"}
             print(json.dumps(reply), flush=True)

@@ -3,23 +3,24 @@
 from collections.abc import Iterable
 
 import pyarrow as pa
-
 import shoal
+
 from bench.workers.session import Session
 
 
-def buffers(tables: Iterable[pa.Table]) -> dict[int, int]:
+def buffers(columns: Iterable[pa.ChunkedArray]) -> dict[int, int]:
     """Sizes by address."""
-    arrays = [chunk for table in tables for column in table.columns for chunk in column.chunks]
+    arrays = [chunk for column in columns for chunk in column.chunks]
     arrays += [array.dictionary for array in arrays if pa.types.is_dictionary(array.type)]
     return {buffer.address: buffer.size for array in arrays for buffer in array.buffers() if buffer}
 
 
 class ShoalSession(Session):
-    version = str(getattr(shoal, "__version__", ""))
+    version = shoal.__version__
 
     def __init__(self) -> None:
         self.tables: dict[str, pa.Table] = {}
+        pa.table({"warm": [0]})  # pyarrow's first conversion imports pandas; no call should pay for that
 
     def add_table(self, name: str, table: pa.Table) -> None:
         self.tables[name] = table
@@ -33,9 +34,12 @@ class ShoalSession(Session):
             return pa.table(tables[start].query(rest, other=main))
         return pa.table(main.query(code, **tables))
 
-    def new_answer_bytes(self) -> int:
-        shared = buffers(self.tables.values())
-        return sum(size for address, size in buffers([self.answer]).items() if address not in shared)
+    def new_column_bytes(self) -> dict[str, int]:
+        shared = buffers(column for table in self.tables.values() for column in table.columns)
+        return {
+            name: sum(size for address, size in buffers([column]).items() if address not in shared)
+            for name, column in zip(self.answer.column_names, self.answer.columns, strict=True)
+        }
 
 
 if __name__ == "__main__":
