@@ -28,7 +28,7 @@ bool wants_color() {
   return isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
 }
 
-void report(std::string_view message) { std::fputs(fmt::format("{}\n", message).c_str(), stderr); }
+void report(std::string_view message) { std::fputs((safe_for_terminal(message) + "\n").c_str(), stderr); }
 
 void print(const std::string& text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
@@ -84,7 +84,7 @@ void run(Command command) {
 
   auto answer = [&](const Table& table) {
     if (!command.explain) return show(pipeline.run(table, tables), command);
-    const std::string plan = pipeline.explain(table, tables);
+    const std::string plan = safe_for_terminal(pipeline.explain(table, tables));
     print(plan.ends_with('\n') ? plan : plan + "\n");
   };
   try {

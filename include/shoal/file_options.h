@@ -29,9 +29,9 @@ struct ReadOptions {
   std::optional<char> quote = '"';           ///< Without one, quotes are ordinary text.
   std::optional<char> decimal;               ///< A point or a comma. The other may then group thousands.
   std::optional<int64_t> skip;               ///< Lines above the header.
-  bool header = true;                        ///< Without one, columns are `column_1`, `column_2` and so on.
+  std::optional<bool> header;                ///< Without one, columns are `column_1`, `column_2` and so on.
   bool trim = true;                          ///< Remove the spaces around unquoted text.
-  bool empty_rows = true;                    ///< Keep rows whose cells are all empty.
+  std::optional<bool> empty_rows;            ///< Keep rows whose cells are all empty.
   std::map<std::string, std::string> types;  ///< Type names by column name.
   std::optional<std::vector<std::string>> null_values;  ///< Null in every column, as an empty cell is.
   std::string date_format;                              ///< As for `strptime`.
@@ -68,6 +68,9 @@ struct PrintOptions {
   int max_cell_width = 40;  ///< Longer text is cut.
   bool color = false;       ///< Use a terminal's bold and dim styles.
 };
+
+/// With control characters other than line feeds and tabs spelled as escapes, so that a terminal obeys none.
+std::string safe_for_terminal(std::string_view text);
 
 /// The key of the field metadata that says why a delimited file's column stayed text, and which option
 /// changes that.

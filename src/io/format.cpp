@@ -72,6 +72,7 @@ void check_marks(std::optional<char> delimiter, std::optional<char> quote, std::
       fail_query("The delimiter and the quote must be ASCII characters other than a line break.");
     }
   }
+  if (quote && is_space(*quote)) fail_query("The quote cannot be a space or a tab.");
   if (delimiter && delimiter == quote) fail_query("The delimiter and the quote must differ.");
   if (decimal && decimal != '.' && decimal != ',') {
     fail_query("The option decimal must be a point or a comma, not {}.", excerpt({&*decimal, 1}));

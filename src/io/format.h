@@ -12,6 +12,7 @@ enum class Format : uint8_t { Csv, Tsv, Parquet, ArrowFile, ArrowStream, JsonLin
 using Compression = arrow::Compression::type;
 
 inline bool is_delimited(Format format) { return format == Format::Csv || format == Format::Tsv; }
+inline bool is_text(Format format) { return is_delimited(format) || format == Format::JsonLines; }
 
 /// The format that the option names if it is set, else the one that the path's extension does, if any.
 std::optional<Format> chosen_format(std::string_view option, std::string_view path);

@@ -17,11 +17,9 @@ struct Part {
 };
 
 std::shared_ptr<arrow::Table> read_typed(const Source& source, const ReadOptions& options) {
-  if (source.format == Format::JsonLines) source.check_utf8(source.text());
+  if (source.format == Format::JsonLines) return read_json_lines(source, options);
   try {
-    if (source.format == Format::Parquet) return read_parquet(source, options);
-    if (source.format == Format::JsonLines) return read_json_lines(source, options);
-    return read_ipc(source, options);
+    return source.format == Format::Parquet ? read_parquet(source, options) : read_ipc(source, options);
   } catch (const Error& error) {
     if (error.kind() == Error::Kind::Query) throw;
     fail_data("Cannot read {}: {}", source.name, printable(error.what()));

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "core/errors.h"
+#include "shoal/file_options.h"
 
 namespace shoal::io {
 namespace {
@@ -62,11 +63,16 @@ int Sink::open_draft() {
   return named;
 }
 
+bool Sink::is_terminal() const { return target_.empty() && isatty(file_.fd()) != 0; }
+
 arrow::Status Sink::Write(const void* data, int64_t size) {
-  for (int64_t done = 0; done < size;) {
-    const ssize_t count = ::write(file_.fd(), static_cast<const char*>(data) + done, size - done);
+  std::string_view bytes(static_cast<const char*>(data), size);
+  std::string escaped;
+  if (is_terminal()) bytes = escaped = safe_for_terminal(bytes);
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(file_.fd(), bytes.data(), bytes.size());
     if (count < 0 && errno != EINTR) return arrow::Status::IOError(std::strerror(errno));
-    if (count > 0) done += count;
+    if (count > 0) bytes.remove_prefix(count);
   }
   written_ += size;
   return arrow::Status::OK();

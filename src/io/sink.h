@@ -10,11 +10,13 @@ namespace shoal::io {
 
 /// An output that takes the place of `path` on `commit`, and otherwise leaves no trace.
 /// Standard output (`-`), pipes and devices cannot be replaced, so they get the bytes as they come.
+/// A terminal gets control characters as escapes.
 class Sink final : public arrow::io::OutputStream {
  public:
   explicit Sink(const std::string& path);
   ~Sink() override;
 
+  bool is_terminal() const;
   void commit();
 
   using OutputStream::Write;

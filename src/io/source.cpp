@@ -89,12 +89,23 @@ Bytes decoded(const Source& source, const std::string& encoding) {
   });
 }
 
+// These would otherwise be blamed on their encoding.
+void reject_other_containers(const Source& source) {
+  const std::string_view bytes = source.text();
+  if (bytes.starts_with("PK\x03\x04") || bytes.starts_with("\xD0\xCF\x11\xE0")) {
+    fail_data("{} is a workbook or a ZIP archive. Save or unpack it as CSV first.", source.name);
+  }
+  if (bytes.starts_with("\xFD\x37zXZ") || (bytes.starts_with("BZh") && bytes.find("1AY&SY") == 4)) {
+    fail_data("{} is compressed with xz or bzip2. Unpack it first, or use gzip or zstd.", source.name);
+  }
+}
+
 }  // namespace
 
 std::string_view Source::text() const { return std::string_view(*bytes); }
 
-std::string Source::place(const char* position, int64_t lines_down) const {
-  return fmt::format("{}, line {}", name, 1 + count_line_breaks({text().data(), position}) + lines_down);
+std::string Source::place(const char* position) const {
+  return fmt::format("{}, line {}", name, 1 + count_line_breaks({text().data(), position}));
 }
 
 void Source::check_utf8(std::string_view part) const {
@@ -130,13 +141,10 @@ Source load(const std::string& path, const ReadOptions& options) {
   source.bytes = read_file(source, path);
   source.bytes = decompressed(source);
   source.format = format ? *format : format_of_content(source.text());
-  if (!is_delimited(source.format) && source.format != Format::JsonLines) return source;
+  if (!is_text(source.format)) return source;
 
-  if (source.text().starts_with("PK\x03\x04")) {
-    fail_data("{} is a workbook or a ZIP archive. Save or unpack it as CSV first.", source.name);
-  }
+  reject_other_containers(source);
   if (!options.encoding.empty()) source.bytes = decoded(source, options.encoding);
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (source.text().starts_with(kByteOrderMark)) {
     source.bytes = arrow::SliceBuffer(source.bytes, kByteOrderMark.size());
   }

@@ -20,8 +20,8 @@ struct Source {
 
   std::string_view text() const;
 
-  /// "name, line 3" for a position in `text()`, or for the line that many lines further down.
-  std::string place(const char* position, int64_t lines_down = 0) const;
+  /// "name, line 3" for a position in `text()`.
+  std::string place(const char* position) const;
 
   /// Fails with the line unless this part of `text()` is UTF-8.
   void check_utf8(std::string_view part) const;

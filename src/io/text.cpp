@@ -7,6 +7,8 @@
 #include <arrow/util/utf8.h>
 #include <fmt/format.h>
 
+#include "shoal/file_options.h"
+
 namespace shoal::io {
 namespace {
 
@@ -120,3 +122,13 @@ std::string excerpt(std::string_view text) {
 }
 
 }  // namespace shoal::io
+
+std::string shoal::safe_for_terminal(std::string_view text) {
+  std::string result;
+  while (!text.empty()) {
+    const size_t end = std::min(text.find_first_of("\n\t"), text.size());
+    result.append(io::printable(text.substr(0, end))).append(text.substr(end, 1));
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return result;
+}

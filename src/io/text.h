@@ -6,6 +6,8 @@
 
 namespace shoal::io {
 
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 inline bool is_space(char c) { return c == ' ' || c == '\t'; }
 inline bool is_line_break(char c) { return c == '\n' || c == '\r'; }

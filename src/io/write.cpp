@@ -58,6 +58,9 @@ void write(const arrow::Table& table, const std::string& path, const WriteOption
   try {
     const auto sink = std::make_shared<Sink>(path);
     const auto codec = unwrap(arrow::util::Codec::Create(compression.file));
+    if (sink->is_terminal() && (codec || !is_text(format))) {
+      fail_data("A terminal cannot show this format. Name a file, or use a pipe");
+    }
     Output output = sink;
     if (codec) output = unwrap(arrow::io::CompressedOutputStream::Make(codec.get(), sink));
 
@@ -73,7 +76,8 @@ void write(const arrow::Table& table, const std::string& path, const WriteOption
     check(output->Close());
     sink->commit();
   } catch (const Error& error) {
-    fail_data("Cannot write {}: {}.", path == "-" ? "standard output" : printable(path), error.what());
+    fail_data("Cannot write {}: {}.", path == "-" ? "standard output" : printable(path),
+              printable(error.what()));
   }
 }
 

@@ -43,13 +43,13 @@ bool has_data(const Record& record) { return std::ranges::any_of(record.cells, l
 
 Record split_record(std::string_view text, const Dialect& dialect) {
   const ReadOptions defaults;
-  const Records records(text, dialect, Records::kAnyWidth, defaults);
-  if (records.fault()) return {text.substr(0, line_end(text, 0)), {}, records.fault()};
+  Records records(defaults);
+  if (auto fault = records.split(text, dialect, Records::kAnyWidth)) {
+    return {text.substr(0, line_end(text, 0)), {}, std::move(fault)};
+  }
   Record record{text, {}, std::nullopt};
-  std::vector<Cell> cells;
-  for (int column = 0; column < records.width(); ++column) {
-    records.column(column, cells);
-    record.cells.emplace_back(cells.front().text());
+  for (size_t column = 0; column < records.width(); ++column) {
+    record.cells.emplace_back(records.column(column).front().text());
     if (!record.cells.back().empty()) ++record.filled;
   }
   return record;
@@ -77,7 +77,8 @@ bool looks_like_title(const Sample& sample, size_t index) {
   if (first.empty() && record.filled + 1 >= sample.filled) return false;  // an unnamed column of row labels
   const bool misfit = record.cells.size() != sample.width || record.filled < sample.filled;
   const bool is_label = first.ends_with(':') && record.filled <= 2 && !record.cells.back().ends_with(':');
-  return record.filled * 2 <= sample.filled || is_label || (misfit && (set_apart || first.starts_with('#')));
+  if (is_label && (misfit || set_apart || has_data(record))) return true;
+  return record.filled * 2 <= sample.filled || (misfit && (set_apart || first.starts_with('#')));
 }
 
 // Lines count as titles only above a convincing header. Otherwise a short header would be lost unnoticed.
@@ -100,16 +101,15 @@ Sample take_sample(std::string_view text, const Dialect& dialect, const ReadOpti
   constexpr size_t kFewestRecords = 8;
   constexpr size_t kEnoughBytes = 1 << 16;
   Sample sample{dialect, {}};
-  for (size_t start = 0, counted = 0; start < text.size() && counted < kRecords;) {
-    sample.records.push_back(
-        split_record(text.substr(start, record_end(text, start, start, dialect) - start), dialect));
+  for (size_t start = 0; start < text.size() && sample.records.size() < kRecords;) {
+    const std::string_view rest = text.substr(start);
+    sample.records.push_back(split_record(rest.substr(0, record_end(rest, 0, dialect)), dialect));
     start += sample.records.back().text.size();
-    ++counted;
-    if (start > kEnoughBytes && counted >= kFewestRecords) break;
+    if (start > kEnoughBytes && sample.records.size() >= kFewestRecords) break;
   }
   sample.width = typical(sample.records, [](const Record& record) { return record.cells.size(); });
   sample.filled = typical(sample.records, [](const Record& record) { return record.filled; });
-  if (options.header && !options.skip) sample.header = header_below_titles(sample);
+  if (options.header != false && !options.skip) sample.header = header_below_titles(sample);
   return sample;
 }
 
@@ -171,13 +171,56 @@ std::vector<std::string> distinct_names(std::vector<std::string> names, const So
   return names;
 }
 
-bool shows_decimal_commas(const Sample& sample) {
-  auto must_have_one = [](const std::string& cell) {
-    return parse_float(cell, {',', true}) && !parse_float(cell, {'.', true});
+bool shows_decimal_points(const Sample& sample) {
+  auto must_have_it = [](const std::string& cell) {
+    return parse_float(cell, {'.', true}) && !parse_float(cell, {',', true});
   };
-  return sample.dialect.delimiter != ',' && std::ranges::any_of(sample.table(), [&](const Record& record) {
-           return std::ranges::any_of(record.cells, must_have_one);
+  return std::ranges::any_of(
+      sample.table(), [&](const Record& record) { return std::ranges::any_of(record.cells, must_have_it); });
+}
+
+// Semicolons come from the countries where 1.234 is a thousand and more.
+bool points_may_group(const Sample& sample) {
+  return sample.dialect.delimiter == ';' && !shows_decimal_points(sample);
+}
+
+// Whether the header has numbers or dates just where the next row does.
+bool header_resembles_data(const Sample& sample) {
+  const auto table = sample.table();
+  return table.size() > 1 && has_data(table[0]) &&
+         std::ranges::equal(table[0].cells, table[1].cells, [](const auto& name, const auto& value) {
+           return name.empty() || value.empty() || is_number(name) == is_number(value);
          });
+}
+
+void warn_of_doubtful_header(const Sample& sample, const Source& source, const ReadOptions& options) {
+  const std::string place = source.place(sample.table().front().text.data());
+  if (sample.header > 0 && !sample.records[sample.header - 1].is_blank() &&
+      std::ranges::none_of(sample.table(), has_data)) {
+    warn(
+        options,
+        place + ": This is taken for the header, and what is above for a title. The option skip decides it.");
+  }
+  if (!options.header && header_resembles_data(sample)) {
+    warn(options,
+         place + ": This is taken for the header, but looks like data. The option header decides it.");
+  }
+}
+
+// Spreadsheets often end with the columns' sums, which a sum here would then count twice.
+void warn_of_total_row(std::string_view body, const Dialect& dialect, const Source& source,
+                       const ReadOptions& options) {
+  body = body.substr(0, body.find_last_not_of(std::string{dialect.delimiter, ' ', '\r', '\n'}) + 1);
+  const size_t last_break = body.find_last_of("\r\n");
+  if (last_break == std::string_view::npos) return;
+  const Record row = split_record(body.substr(last_break + 1), dialect);
+  const auto label = std::ranges::find_if_not(row.cells, &std::string::empty);
+  static const std::set<std::string> words = {"total", "total:", "totals", "grand total",
+                                              "sum",   "summe",  "gesamt"};
+  if (label == row.cells.end() || !words.contains(lowered(*label))) return;
+  warn(options,
+       fmt::format("{}: The last row is labelled {}, and is read as data. Filter it out before adding up.",
+                   source.place(row.text.data()), excerpt(*label)));
 }
 
 }  // namespace
@@ -203,30 +246,23 @@ Layout find_layout(const Source& source, const ReadOptions& options) {
   const Record& header = sample.table().front();
   const char* const header_end = header.text.data() + header.text.size();
   source.check_utf8({text.data(), header_end});
-  if (header.fault)
-    fail_data("{}: {}", source.place(header.text.data(), header.fault->lines_down), header.fault->message);
-  if (options.header && header.text.find('\0') != std::string_view::npos) {
+  if (header.fault) fail_data("{}: {}", source.place(header.fault->position), header.fault->message);
+  const bool has_header = options.header.value_or(true);
+  if (has_header && header.text.find('\0') != std::string_view::npos) {
     fail_data(
         "{}: The header holds NUL bytes. If the file is text, set the option encoding, perhaps to utf-16le.",
         source.place(header.text.data()));
   }
-  if (sample.header > 0 && !sample.records[sample.header - 1].is_blank() &&
-      std::ranges::none_of(sample.table(), has_data)) {
-    warn(options,
-         fmt::format(
-             "{}: This is taken for the header, and what is above for a title. The option skip decides it.",
-             source.place(header.text.data())));
-  }
+  warn_of_doubtful_header(sample, source, options);
 
   std::vector<std::string> names =
-      options.header ? header_cells(sample) : std::vector<std::string>(header.cells.size());
+      has_header ? header_cells(sample) : std::vector<std::string>(header.cells.size());
   size_t named = names.size();
-  while (options.header && named > 1 && names[named - 1].empty()) --named;
-  return {sample.dialect,
-          distinct_names(std::move(names), source, options),
-          named,
-          {options.header ? header_end : header.text.data(), text.data() + text.size()},
-          shows_decimal_commas(sample)};
+  while (has_header && named > 1 && names[named - 1].empty()) --named;
+  const std::string_view body(has_header ? header_end : header.text.data(), text.data() + text.size());
+  warn_of_total_row(body, sample.dialect, source, options);
+  return {sample.dialect, distinct_names(std::move(names), source, options), named, body,
+          points_may_group(sample)};
 }
 
 }  // namespace shoal::io::csv

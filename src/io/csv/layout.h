@@ -15,7 +15,7 @@ struct Layout {
   std::vector<std::string> names;  ///< One for each cell of a row, all different.
   size_t named = 0;                ///< The columns from here on have no name in the file.
   std::string_view body;           ///< The text below the header.
-  bool decimal_commas = false;     ///< Whether the first rows show a number that must have one.
+  bool points_may_group = false;   ///< Whether 1.234 is in doubt.
 };
 
 /// Works out from the first records whatever the options leave open.

@@ -12,6 +12,7 @@
 #include "core/threads.h"
 #include "io/csv/layout.h"
 #include "io/csv/readings.h"
+#include "io/csv/values.h"
 #include "io/readers_writers.h"
 #include "io/text.h"
 
@@ -32,6 +33,7 @@ struct Block {
   const File* file;
   std::string_view text;
   int64_t rows = -1;  // until it has been read
+  const char* first_empty_row = nullptr;
 };
 
 // A block's part of a column.
@@ -49,6 +51,7 @@ struct Column {
   std::atomic<size_t> reading = 0;  // the first that no block has refuted
   std::vector<Piece> pieces = {};
 
+  const Reading& chosen() const { return (*readings)[reading]; }
   bool is_settled(size_t block) const { return pieces[block].values && pieces[block].reading == reading; }
 };
 
@@ -59,16 +62,17 @@ class Reader {
  public:
   Reader(std::span<const Source> sources, const ReadOptions& options) : options_(options) {
     for (const Source& source : sources) files_.push_back({&source, find_layout(source, options), {}});
-    choose_columns();
   }
 
   std::shared_ptr<arrow::Table> read() {
-    // Following the quotes through a file takes one thread, so it is done only where that proves needed.
-    try {
-      read_blocks(/*follow_quotes=*/false);
-    } catch (const CutInsideQuotes&) {
-      read_blocks(/*follow_quotes=*/true);
-    }
+    read_columns(std::ranges::any_of(files_, [](const File& file) { return file.layout.points_may_group; }));
+    // Beside decimal commas, 1.234 is in doubt.
+    auto uses = [&](char mark) {
+      return std::ranges::any_of(columns_,
+                                 [&](const Column& column) { return column.chosen().decimal == mark; });
+    };
+    if (uses(',') && uses('.')) read_columns(/*points_may_group=*/true);
+
     arrow::FieldVector fields;
     arrow::ChunkedArrayVector arrays;
     for (const Column& column : columns_) {
@@ -86,12 +90,21 @@ class Reader {
   }
 
  private:
-  void choose_columns() {
+  void read_columns(bool points_may_group) {
+    choose_columns(points_may_group);
+    // Following the quotes through a file takes one thread, so it is done only where that proves needed.
+    try {
+      read_blocks(/*follow_quotes=*/false);
+    } catch (const CutInsideQuotes&) {
+      read_blocks(/*follow_quotes=*/true);
+    }
+  }
+
+  void choose_columns(bool points_may_group) {
+    columns_.clear();
     const File& first = files_.front();
     check_named_columns(*first.source, first.layout.names, options_);
-    const bool decimal_commas =
-        std::ranges::any_of(files_, [](const File& file) { return file.layout.decimal_commas; });
-    const auto any_type = std::make_shared<const Readings>(readings_for_any_type(options_, decimal_commas));
+    const auto any_type = std::make_shared<const Readings>(readings_for_any_type(options_, points_may_group));
     for (size_t position = 0; position < first.layout.names.size(); ++position) {
       const std::string& name = first.layout.names[position];
       const auto forced = options_.types.find(name);
@@ -99,7 +112,8 @@ class Reader {
       if (!is_wanted(name, options_)) continue;
       Column& column = columns_.emplace_back();
       column.name = name;
-      column.readings = type ? std::make_shared<const Readings>(readings_for(type, options_)) : any_type;
+      column.readings =
+          type ? std::make_shared<const Readings>(readings_for(type, options_, points_may_group)) : any_type;
       column.forced_type = type;
       column.unnamed = position >= first.layout.named;
     }
@@ -107,6 +121,7 @@ class Reader {
       check_same_columns(*first.source, first.layout.names, *file.source, file.layout.names);
       std::map<std::string_view, int> position_of;
       for (const std::string& name : file.layout.names) position_of.emplace(name, position_of.size());
+      file.positions.clear();
       for (const Column& column : columns_) file.positions.push_back(position_of.at(column.name));
     }
   }
@@ -116,8 +131,8 @@ class Reader {
     for (const File& file : files_) {
       for (std::string_view rest = file.layout.body; !rest.empty();
            rest.remove_prefix(blocks_.back().text.size())) {
-        const size_t end = follow_quotes ? record_end(rest, 0, kBlockBytes, file.layout.dialect)
-                                         : line_end(rest, kBlockBytes);
+        const size_t end =
+            follow_quotes ? record_end(rest, kBlockBytes, file.layout.dialect) : line_end(rest, kBlockBytes);
         blocks_.push_back({&file, rest.substr(0, end)});
       }
     }
@@ -131,7 +146,7 @@ class Reader {
       column.reading = 0;
       column.pieces.assign(blocks_.size(), {});
     }
-    Reusable<std::vector<Cell>> scratch;
+    Reusable<Records> scratch;
     while (true) {
       std::vector<size_t> pending;
       for (size_t block = 0; block < blocks_.size(); ++block) {
@@ -140,28 +155,28 @@ class Reader {
       }
       if (pending.empty()) return;
       parallel_for(pending.size(),
-                   [&](size_t task) { read_block(pending[task], follow_quotes, *scratch.borrow()); });
+                   [&](size_t task) { read_block(pending[task], follow_quotes, *scratch.borrow(options_)); });
     }
   }
 
-  Records split(std::string_view text, const File& file) const {
-    return {text, file.layout.dialect, static_cast<int>(file.layout.names.size()), options_};
+  static std::optional<Fault> split(const Block& block, Records& records) {
+    return records.split(block.text, block.file->layout.dialect, block.file->layout.names.size());
   }
 
-  void read_block(size_t index, bool follow_quotes, std::vector<Cell>& cells) {
+  void read_block(size_t index, bool follow_quotes, Records& records) {
     Block& block = blocks_[index];
     const File& file = *block.file;
     file.source->check_utf8(block.text);
-    const Records records = split(block.text, file);
-    if (const auto& fault = records.fault()) {
+    if (const auto fault = split(block, records)) {
       if (fault->kind == Fault::Kind::UnclosedQuote && !follow_quotes) throw CutInsideQuotes();
-      fail_data("{}: {}", file.source->place(block.text.data(), fault->lines_down), fault->message);
+      fail_data("{}: {}", file.source->place(fault->position), fault->message);
     }
-    block.rows = records.size();
+    block.rows = static_cast<int64_t>(records.size());
+    block.first_empty_row = records.first_empty_row();
     for (size_t number = 0; number < columns_.size(); ++number) {
       Column& column = columns_[number];
       if (column.is_settled(index)) continue;
-      records.column(file.positions[number], cells);
+      const std::span<const Cell> cells = records.column(file.positions[number]);
       Piece& piece = column.pieces[index];
       piece.reading = column.reading;
       while (!(piece.values = (*column.readings)[piece.reading].convert(cells))) ++piece.reading;
@@ -175,18 +190,12 @@ class Reader {
   std::shared_ptr<arrow::ChunkedArray> values_of(const Column& column) const {
     arrow::ArrayVector chunks;
     for (const Piece& piece : column.pieces) chunks.push_back(piece.values);
-    const auto values =
-        std::make_shared<arrow::ChunkedArray>(chunks, (*column.readings)[column.reading].type);
+    const auto values = std::make_shared<arrow::ChunkedArray>(chunks, column.chosen().type);
     const auto& type = column.forced_type;
     // A timestamp keeps the zone and the precision that the file gives it.
     if (!type || values->type()->id() == type->id() || values->type()->id() == arrow::Type::STRING)
       return values;
-    const auto narrowed = arrow::compute::Cast(values, type);
-    if (!narrowed.ok()) {
-      fail_data("{}: Column {} does not fit {}: {}.", name(), excerpt(column.name), type->ToString(),
-                narrowed.status().message());
-    }
-    return narrowed->chunked_array();
+    return unwrap(arrow::compute::Cast(values, type)).chunked_array();
   }
 
   std::shared_ptr<arrow::Field> field_of(const Column& column, const arrow::ChunkedArray& values) const {
@@ -201,7 +210,11 @@ class Reader {
 
   // Why a column that might have had another type is text. That fails if the user asked for another type.
   std::string why_text(const Column& column, const arrow::ChunkedArray& values) const {
-    if (const std::string& doubt = (*column.readings)[column.reading].doubt; !doubt.empty()) {
+    const std::string& doubt = column.chosen().doubt;
+    const std::optional<Misfit> misfit =
+        doubt.empty() || column.forced_type ? find_misfit(values, *column.readings, options_) : std::nullopt;
+    const bool out_of_range = misfit && parse_integer(misfit->value, {.forced = true});
+    if (!doubt.empty() && !out_of_range) {
       const std::string why =
           fmt::format("{}: Column {} stays text because {}.", name(), excerpt(column.name), doubt);
       if (column.forced_type) fail_data("{}", why);
@@ -209,7 +222,6 @@ class Reader {
       return why;
     }
     constexpr std::string_view kAdvice = "Check the options types, null_values, decimal and date_format.";
-    const std::optional<Misfit> misfit = find_misfit(values, *column.readings, options_);
     if (!misfit || (misfit->is_first_value && !column.forced_type)) return "";
     const Block& block = blocks_[misfit->chunk];
     if (column.forced_type) {
@@ -221,11 +233,9 @@ class Reader {
   }
 
   std::string place_of_row(const Block& block, int64_t row) const {
-    for (size_t start = 0, end = 0;; start = end) {
-      end = record_end(block.text, start, start, block.file->layout.dialect);
-      row -= split(block.text.substr(start, end - start), *block.file).size();
-      if (row < 0 || end == block.text.size()) return block.file->source->place(&block.text[start]);
-    }
+    Records records(options_);
+    split(block, records);
+    return block.file->source->place(records.row_start(row));
   }
 
   void warn_of_missing_words() const {
@@ -240,19 +250,13 @@ class Reader {
                      name(), fmt::join(names, ", ")));
   }
 
-  // Spreadsheets leave such rows below a table, but they are also how a row of nulls is written.
+  // Spreadsheets leave such rows, but they are also how a row of nulls is written.
   void warn_of_empty_rows() const {
-    for (const File& file : files_) {
-      const std::string_view body = file.layout.body;
-      const char delimiter = file.layout.dialect.delimiter;
-      const std::string_view tail =
-          body.substr(body.find_last_not_of(std::string{delimiter, '\r', '\n'}) + 1);
-      const std::string_view rows = tail.substr(tail.size() == body.size() ? 0 : line_end(tail, 0));
-      if (!options_.empty_rows || rows.find(delimiter) == std::string_view::npos) continue;
-      warn(options_, fmt::format("{}: The rows from here on are empty, and read as nulls. Set the option "
-                                 "empty_rows to false to drop them.",
-                                 file.source->place(rows.data())));
-    }
+    const auto block = std::ranges::find_if(blocks_, &Block::first_empty_row);
+    if (options_.empty_rows || block == blocks_.end()) return;
+    warn(options_,
+         fmt::format("{}: Empty rows like this one are read as nulls. The option empty_rows decides it.",
+                     block->file->source->place(block->first_empty_row)));
   }
 
   std::string name() const { return files_.front().source->name + (files_.size() > 1 ? " and others" : ""); }

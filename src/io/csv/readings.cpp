@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
+#include <limits>
 #include <map>
 
 #include <arrow/array/array_binary.h>
@@ -13,6 +14,7 @@
 #include <arrow/util/decimal.h>
 
 #include "core/errors.h"
+#include "core/text.h"
 #include "io/csv/values.h"
 #include "io/text.h"
 
@@ -22,7 +24,6 @@ namespace {
 using ArrayPointer = std::shared_ptr<arrow::Array>;
 using TypePointer = std::shared_ptr<arrow::DataType>;
 using Cells = std::span<const Cell>;
-using Text = std::string_view;
 using arrow::TimeUnit;
 
 constexpr int64_t kSecondsPerDay = 86'400;
@@ -59,10 +60,12 @@ ArrayPointer to_text(Cells cells) {
     *ends++ = size += is_text(cell) ? cell.size : 0;
     nulls += is_text(cell) ? 0 : 1;
   }
-  const auto bytes = allocate(size);
+  const auto bytes = allocate(size + kShortText);
   char* next = bytes->mutable_data_as<char>();
   for (const Cell& cell : cells) {
-    if (is_text(cell)) next = std::copy_n(cell.data, cell.size, next);
+    if (!is_text(cell)) continue;
+    copy_text(next, cell.text());
+    next += cell.size;
   }
   return make_array(arrow::utf8(), cells, nulls, is_text, {offsets, bytes});
 }
@@ -118,12 +121,29 @@ Reading nothing() {
   return {arrow::null(), never, convert};
 }
 
+// The value of the commonest kind of integer, which is worth inlining, or -1.
+int64_t bare_digits(Text text) {
+  if (text.empty() || text.size() > std::numeric_limits<int64_t>::digits10) return -1;
+  if (text[0] == '0' && text.size() > 1) return -1;
+  int64_t value = 0;
+  for (const char c : text) {
+    if (!is_digit(c)) return -1;
+    value = value * 10 + (c - '0');
+  }
+  return value;
+}
+
 Reading integers(NumberStyle style) {
-  return values(arrow::int64(), [style](Text text) { return parse_integer(text, style); });
+  return values(arrow::int64(), [style](Text text) -> std::optional<int64_t> {
+    const int64_t value = style.forced ? -1 : bare_digits(text);
+    return value >= 0 ? value : parse_integer(text, style);
+  });
 }
 
 Reading floats(NumberStyle style) {
-  return values(arrow::float64(), [style](Text text) { return parse_float(text, style); });
+  Reading reading = values(arrow::float64(), [style](Text text) { return parse_float(text, style); });
+  reading.decimal = style.decimal;
+  return reading;
 }
 
 Reading decimals(const TypePointer& type, NumberStyle style) {
@@ -145,15 +165,33 @@ Reading decimals(const TypePointer& type, NumberStyle style) {
   });
 }
 
+NumberStyle style_for(const TypePointer& forced, char decimal, bool grouped) {
+  NumberStyle style{decimal, grouped, forced != nullptr};
+  if (!forced) return style;
+  const arrow::Type::type id = forced->id();
+  if (arrow::is_floating(id)) {
+    style.highest =
+        id == arrow::Type::FLOAT ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();
+    style.lowest = -style.highest;
+  } else if (arrow::is_integer(id)) {
+    const bool is_signed = arrow::is_signed_integer(id);
+    const double limit = std::exp2(forced->bit_width() - (is_signed ? 1 : 0));
+    style.highest = limit - 1;
+    style.lowest = is_signed ? -limit : 0;
+  }
+  return style;
+}
+
 // Numbers of any type, or of the type `forced`.
-void add_numbers(Readings& readings, std::optional<char> decimal, bool decimal_commas,
+void add_numbers(Readings& readings, std::optional<char> decimal, bool points_may_group,
                  const TypePointer& forced) {
   const bool is_forced = forced != nullptr;
   auto add_integers = [&](char mark, bool grouped) {
-    if (!forced || arrow::is_integer(forced->id())) readings.push_back(integers({mark, grouped, is_forced}));
+    if (!forced || arrow::is_integer(forced->id()))
+      readings.push_back(integers(style_for(forced, mark, grouped)));
   };
   auto add_fractions = [&](char mark, bool grouped) {
-    const NumberStyle style{mark, grouped, is_forced};
+    const NumberStyle style = style_for(forced, mark, grouped);
     if (!forced || arrow::is_floating(forced->id())) readings.push_back(floats(style));
     if (forced && arrow::is_decimal(forced->id())) readings.push_back(decimals(forced, style));
   };
@@ -175,7 +213,7 @@ void add_numbers(Readings& readings, std::optional<char> decimal, bool decimal_c
     return;
   }
   // Plain numbers come before each doubt, so that a column is doubted only if it holds the mark.
-  if (decimal_commas) {
+  if (points_may_group) {
     add_doubt([=](Text text) { return grouped_by_points(text) && parse_float(text, {'.'}); }, "points");
   }
   add_fractions('.', false);
@@ -230,7 +268,7 @@ void add_local_times(Readings& readings) {
       readings.push_back(formatted(day_first));
       readings.push_back(formatted(month_first));
     }
-    for (const char* date : {"%Y/%m/%d", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y"})
+    for (const char* date : {"%Y-%m-%d", "%Y/%m/%d", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y"})
       readings.push_back(formatted(date + time));
   }
   readings.push_back(text_if(
@@ -240,12 +278,12 @@ void add_local_times(Readings& readings) {
 
 }  // namespace
 
-Readings readings_for_any_type(const ReadOptions& options, bool decimal_commas) {
+Readings readings_for_any_type(const ReadOptions& options, bool points_may_group) {
   // Where there is no value, a quote is the only sign of a type.
   Readings readings = {nothing(), text_if(never)};
   // The user's format comes before numbers, since it may be %Y%m%d.
   if (!options.date_format.empty()) readings.push_back(formatted(options.date_format));
-  add_numbers(readings, options.decimal, decimal_commas, nullptr);
+  add_numbers(readings, options.decimal, points_may_group, nullptr);
   readings.push_back(values(arrow::boolean(), parse_boolean));
   add_iso_times(readings);
   if (options.date_format.empty()) add_local_times(readings);
@@ -253,10 +291,10 @@ Readings readings_for_any_type(const ReadOptions& options, bool decimal_commas) 
   return readings;
 }
 
-Readings readings_for(const TypePointer& type, const ReadOptions& options) {
+Readings readings_for(const TypePointer& type, const ReadOptions& options, bool points_may_group) {
   Readings readings;
   if (arrow::is_numeric(type->id()) || arrow::is_decimal(type->id())) {
-    add_numbers(readings, options.decimal, /*decimal_commas=*/false, type);
+    add_numbers(readings, options.decimal, points_may_group, type);
   } else if (type->id() == arrow::Type::BOOL) {
     readings.push_back(values(
         type, [](Text text) { return text == "0" || text == "1" ? text == "1" : parse_boolean(text); }));

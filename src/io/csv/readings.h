@@ -22,16 +22,18 @@ struct Reading {
   std::function<std::shared_ptr<arrow::Array>(std::span<const Cell>)> convert;
   /// Set if the cells that fit could mean two things, and so stay text. It says which option decides.
   std::string doubt = {};
+  char decimal = 0;  ///< The mark of a reading that gives floats.
 };
 
 /// Readings in order of preference. A column gets the first that fits all its cells; the last, text, fits
 /// any.
 using Readings = std::vector<Reading>;
 
-Readings readings_for_any_type(const ReadOptions& options, bool decimal_commas);
+Readings readings_for_any_type(const ReadOptions& options, bool points_may_group);
 
 /// The readings that give `type`, or a wider type that casts to it.
-Readings readings_for(const std::shared_ptr<arrow::DataType>& type, const ReadOptions& options);
+Readings readings_for(const std::shared_ptr<arrow::DataType>& type, const ReadOptions& options,
+                      bool points_may_group);
 
 /// The value of a text column that refutes the last reading left, other than text.
 struct Misfit {

@@ -1,27 +1,19 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "io/csv/scanner.h"
 #include "shoal/file_options.h"
-
-namespace arrow::csv {
-class BlockParser;
-}
 
 namespace shoal::io::csv {
 
 /// The delimiters that are recognised. Where several fit, the one that is rarest inside cells comes first.
 inline constexpr std::string_view kDelimiters = "\t;,|";
-
-struct Dialect {
-  char delimiter;
-  std::optional<char> quote;
-};
 
 /// `NA` and its kin: null in a column that is otherwise not text.
 inline bool is_missing_word(std::string_view text) {
@@ -48,38 +40,43 @@ struct Fault {
   enum class Kind : uint8_t { UnclosedQuote, TextAfterQuote, RaggedRow };
 
   Kind kind;
-  int64_t lines_down;  ///< From the start of the text.
+  const char* position;
   std::string message;
 };
 
-/// The end of the record that holds position `inside`, given that one starts at `start`.
-size_t record_end(std::string_view text, size_t start, size_t inside, const Dialect& dialect);
-
-/// Whole records, split into cells by Arrow. Blank lines are no records, unless there is one column.
+/// Whole records, split into cells. Blank lines are no records, unless there is one column.
+/// One object may split many texts in turn, which spares it new memory.
 class Records {
  public:
-  static constexpr int kAnyWidth = -1;
+  static constexpr size_t kAnyWidth = 0;
 
-  Records(std::string_view text, const Dialect& dialect, int width, const ReadOptions& options);
-  ~Records();
+  explicit Records(const ReadOptions& options) : options_(options) {}
 
-  /// If there is a fault, there are no cells.
-  const std::optional<Fault>& fault() const { return fault_; }
-  int width() const;
-  int64_t size() const { return size_; }
+  /// With `kAnyWidth`, the first record sets the width. After a fault, the cells mean nothing.
+  std::optional<Fault> split(std::string_view text, const Dialect& dialect, size_t width);
 
-  /// Fills `cells` with a column, which lives as long as the records do.
-  void column(int index, std::vector<Cell>& cells) const;
+  size_t width() const { return width_; }
+  size_t size() const { return size_; }
+  const char* row_start(size_t row) const { return text_.data() + bounds_[row * (width_ + 1)]; }
+  /// Where the first row is that was kept although all its cells are empty, or null.
+  const char* first_empty_row() const { return first_empty_row_; }
+
+  /// A column's cells, which last until the next call.
+  std::span<const Cell> column(size_t index);
 
  private:
-  void split(std::string_view text, const Dialect& dialect, int width);
-  void mark_empty_rows();
+  std::string_view unquoted(std::string_view cell);
 
   const ReadOptions& options_;
-  std::unique_ptr<arrow::csv::BlockParser> parser_;
-  std::optional<Fault> fault_;
-  std::vector<bool> dropped_;  // by row, or empty if all are kept
-  int64_t size_ = 0;
+  std::string_view text_;
+  Dialect dialect_{};
+  size_t width_ = 0;
+  size_t size_ = 0;
+  std::vector<uint32_t> bounds_;  // for each row, where each cell starts, and where one more would
+  const char* first_empty_row_ = nullptr;
+  bool has_doubled_quotes_ = false;
+  std::string unescaped_;  // the cells of a column that had doubled quotes
+  std::vector<Cell> cells_;
 };
 
 }  // namespace shoal::io::csv

@@ -26,6 +26,12 @@ Text consume_digits(Text& text) {
   return digits;
 }
 
+// After a plus sign, which a number would lose.
+bool is_phone_number(Text text) {
+  constexpr size_t kFewestDigits = 10;
+  return text.size() >= kFewestDigits && std::ranges::all_of(text, is_digit);
+}
+
 // Most numbers start with a digit that is no leading zero, and Arrow can have them as they are.
 bool starts_plainly(Text text) {
   if (text.starts_with('-')) text.remove_prefix(1);
@@ -40,7 +46,7 @@ std::optional<typename Type::c_type> convert(Text text) {
 }
 
 template <class Type>
-std::optional<typename Type::c_type> parse_whole(Text text, NumberStyle style) {
+std::optional<typename Type::c_type> parse_whole(Text text, const NumberStyle& style) {
   if (!style.grouped && starts_plainly(text)) return convert<Type>(text);
   std::string scratch;
   const auto plain = plain_number(text, style, scratch);
@@ -50,9 +56,21 @@ std::optional<typename Type::c_type> parse_whole(Text text, NumberStyle style) {
 // Beyond 2^53, a float holds only some of the integers.
 bool loses_digits(Text plain, double value) {
   if (std::isinf(value)) return true;
-  if (plain.find_first_of(".eE") != Text::npos) return false;
-  const auto whole = convert<arrow::Int64Type>(plain);
+  if (plain.find_first_of("eE") != Text::npos) return false;
+  const size_t point = std::min(plain.find('.'), plain.size());
+  if (plain.find_first_not_of(".0", point) != Text::npos) return true;
+  const auto whole = convert<arrow::Int64Type>(plain.substr(0, point));
   return !whole || value >= 0x1p63 || static_cast<int64_t>(value) != *whole;
+}
+
+inline std::optional<double> parse_plain_float(Text plain, const NumberStyle& style) {
+  double value = 0;
+  if (!arrow::internal::StringToFloat(plain.data(), plain.size(), '.', &value)) return std::nullopt;
+  if (style.forced) return style.holds(value) ? std::optional(value) : std::nullopt;
+  if (std::abs(value) >= 0x1p53 && loses_digits(plain, value)) return std::nullopt;
+  // An exponent too small for a float, as in the code 1E-999, would read as zero.
+  if (value == 0 && plain.find_first_of("123456789") < plain.find_first_of("eE")) return std::nullopt;
+  return value;
 }
 
 std::optional<double> parse_non_finite(Text text) {
@@ -67,12 +85,12 @@ std::optional<double> parse_non_finite(Text text) {
 
 }  // namespace
 
-std::optional<Text> plain_number(Text text, NumberStyle style, std::string& scratch) {
+std::optional<Text> plain_number(Text text, const NumberStyle& style, std::string& scratch) {
   scratch.clear();
   if (consume(text, "-") || consume(text, "\u2212")) {
     scratch += '-';
-  } else {
-    consume(text, "+");
+  } else if (consume(text, "+") && !style.forced && is_phone_number(text)) {
+    return std::nullopt;
   }
   const Text lead = consume_digits(text);
   if (lead.size() > 1 && lead[0] == '0' && !style.forced) return std::nullopt;
@@ -96,26 +114,20 @@ std::optional<Text> plain_number(Text text, NumberStyle style, std::string& scra
   return scratch.append(text);
 }
 
-std::optional<int64_t> parse_integer(Text text, NumberStyle style) {
-  return parse_whole<arrow::Int64Type>(text, style);
+std::optional<int64_t> parse_integer(Text text, const NumberStyle& style) {
+  const auto value = parse_whole<arrow::Int64Type>(text, style);
+  return value && style.holds(static_cast<double>(*value)) ? value : std::nullopt;
 }
 
-std::optional<uint64_t> parse_unsigned(Text text, NumberStyle style) {
+std::optional<uint64_t> parse_unsigned(Text text, const NumberStyle& style) {
   return parse_whole<arrow::UInt64Type>(text, style);
 }
 
-std::optional<double> parse_float(Text text, NumberStyle style) {
+std::optional<double> parse_float(Text text, const NumberStyle& style) {
+  if (style.decimal == '.' && !style.grouped && starts_plainly(text)) return parse_plain_float(text, style);
   std::string scratch;
-  const bool is_plain = style.decimal == '.' && !style.grouped && starts_plainly(text);
-  const std::optional<Text> plain = is_plain ? text : plain_number(text, style, scratch);
-  if (!plain) return parse_non_finite(text);
-  double value = 0;
-  if (!arrow::internal::StringToFloat(plain->data(), plain->size(), '.', &value)) return std::nullopt;
-  if (std::abs(value) >= 0x1p53 && !style.forced && loses_digits(*plain, value)) return std::nullopt;
-  // An exponent too small for a float, as in the code 1E-999, would read as zero.
-  if (value == 0 && !style.forced && plain->find_first_of("123456789") < plain->find_first_of("eE"))
-    return std::nullopt;
-  return value;
+  const std::optional<Text> plain = plain_number(text, style, scratch);
+  return plain ? parse_plain_float(*plain, style) : parse_non_finite(text);
 }
 
 std::optional<bool> parse_boolean(Text text) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -14,16 +15,21 @@ namespace shoal::io::csv {
 
 struct NumberStyle {
   char decimal = '.';
-  bool grouped = false;  ///< Thousands may be set apart by the other mark, or by no-break spaces.
-  bool forced = false;   ///< The user asked for a number, so leading zeros and excess digits may go.
+  bool grouped = false;       ///< Thousands may be set apart by the other mark, or by no-break spaces.
+  bool forced = false;        ///< The user asked for a number, so leading zeros and excess digits may go.
+  double lowest = -HUGE_VAL;  ///< Of the type that the user asked for.
+  double highest = HUGE_VAL;
+
+  bool holds(double value) const { return value >= lowest && value <= highest; }
 };
 
 /// The number with a decimal point, no groups, and no sign but an ASCII minus. It may point into `scratch`.
-std::optional<std::string_view> plain_number(std::string_view text, NumberStyle style, std::string& scratch);
+std::optional<std::string_view> plain_number(std::string_view text, const NumberStyle& style,
+                                             std::string& scratch);
 
-std::optional<int64_t> parse_integer(std::string_view text, NumberStyle style);
-std::optional<uint64_t> parse_unsigned(std::string_view text, NumberStyle style);
-std::optional<double> parse_float(std::string_view text, NumberStyle style);
+std::optional<int64_t> parse_integer(std::string_view text, const NumberStyle& style);
+std::optional<uint64_t> parse_unsigned(std::string_view text, const NumberStyle& style);
+std::optional<double> parse_float(std::string_view text, const NumberStyle& style);
 std::optional<bool> parse_boolean(std::string_view text);
 
 /// ISO 8601.

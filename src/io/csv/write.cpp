@@ -56,7 +56,11 @@ void write_delimited(const arrow::Table& table, const Output& output, char delim
   for (const auto& field : table.fields()) {
     const size_t start = header.size();
     header += field->name();
-    quoter.protect(header, start);
+    if (field->name().starts_with(kByteOrderMark)) {
+      Quoter::quote(header, start);
+    } else {
+      quoter.protect(header, start);
+    }
     header += delimiter;
     const arrow::Type::type id = value_type(*field->type()).id();
     has_decimal_comma.push_back(options.decimal == ',' && (arrow::is_floating(id) || arrow::is_decimal(id)));
