@@ -27,11 +27,6 @@ using Array = std::shared_ptr<arrow::Array>;
 constexpr size_t kTextChunkRows = 2 * kMorselRows;
 constexpr size_t kMostTextBytes = std::numeric_limits<int32_t>::max();
 
-void use_arrow_compute() {
-  static const arrow::Status status = arrow::compute::Initialize();
-  check(status);
-}
-
 Memory to_bits(const Bool* flags, size_t count) {
   const Buffer<uint8_t> bits((count + 7) / 8);
   parallel_ranges(count, 16 * kMorselRows,
@@ -155,6 +150,11 @@ Column take_opaque(const Column& column, const Selection& selection) {
 }
 
 }  // namespace
+
+void use_arrow_compute() {
+  static const arrow::Status status = arrow::compute::Initialize();
+  check(status);
+}
 
 Column to_column(const Vector& vector, const Type& type) {
   const size_t rows = vector.size();

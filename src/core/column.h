@@ -7,6 +7,9 @@
 
 namespace shoal {
 
+/// To be called before any of Arrow's compute functions.
+void use_arrow_compute();
+
 /// Makes an Arrow column of values in `type`'s storage, without a copy where the layouts agree.
 Column to_column(const Vector& vector, const Type& type);
 

@@ -105,6 +105,10 @@ inline Int float_key(Float value) {
   return bits ^ static_cast<Int>(static_cast<uint64_t>(bits >> 63) >> 1);
 }
 
+inline Float float_of_key(Int key) {
+  return std::bit_cast<Float>(key ^ static_cast<Int>(static_cast<uint64_t>(key >> 63) >> 1));
+}
+
 /// Converts between a storage and its lane's own, in either direction. The values must fit.
 void convert(Storage from, const void* source, Storage to, void* target, size_t count);
 

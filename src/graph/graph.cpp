@@ -102,18 +102,24 @@ Node Graph::start(Step& step, Level level) {
   return {.type = step.type, .level = level, .nullable = nullable, .arguments = std::move(step.arguments)};
 }
 
-Term Graph::scalar(Step step, ScalarKernel kernel) {
-  const Level level = std::ranges::max(step.arguments, {}, &Node::level)->level;
-  if (level == Level::Constant) {
-    std::vector<Values> arguments;
-    for (const Term term : step.arguments) arguments.push_back(term->as<Node::Constant>()->value.values());
-    const Vector room(step.type.lane, 1);
-    try {
-      return constant(kernel(arguments, 1, {room.data(), room.valid()}), step.type);
-    } catch (const ValueFailure& failure) {
-      fail_query("{}", failure.message);
-    }
+std::optional<Term> Graph::fold(const Step& step, const ScalarKernel& kernel) {
+  std::vector<Values> arguments;
+  for (const Term term : step.arguments) {
+    if (term->level != Level::Constant) return std::nullopt;
+    arguments.push_back(term->as<Node::Constant>()->value.values());
   }
+  const Vector room(step.type.lane, 1);
+  try {
+    return constant(kernel(arguments, 1, {room.data(), room.valid()}), step.type);
+  } catch (const ValueFailure& failure) {
+    if (guard == nullptr) fail_query("{}", failure.message);
+    return std::nullopt;
+  }
+}
+
+Term Graph::scalar(Step step, ScalarKernel kernel) {
+  if (const std::optional<Term> constant = fold(step, kernel)) return *constant;
+  const Level level = std::ranges::max(step.arguments, {}, &Node::level)->level;
   Node node = start(step, level);
   node.operation = std::move(kernel);
   return intern(std::move(step.name), std::move(node));

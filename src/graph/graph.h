@@ -125,6 +125,8 @@ class Graph {
   Column column_of(Term term) const;
 
   Term scalar(Step step, ScalarKernel kernel);
+  /// The step's value, if its arguments are constants. A failure is an error only outside branches.
+  std::optional<Term> fold(const Step& step, const ScalarKernel& kernel);
   Term reduce(Step step, Term keep, MakeReducer make);
   Term scan(Step step, MakeScanner make);
   Term over_spans(Step step, RowChoice rows, Placement placement, SpanKernel kernel);

@@ -45,8 +45,10 @@ struct Spans {
   size_t first_group;
   size_t last_group;
   const Index* starts;
-  /// If there is an order: whether a row has the same group and keys as the one before it.
+  /// If there is an order: whether a row has the same group and keys as the one before it, and a number that
+  /// rises with its place in the table.
   const Bool* tied;
+  const Index* places;
   Inputs arguments;
 
   template <class Visit>

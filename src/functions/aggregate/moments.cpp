@@ -1,0 +1,64 @@
+// Spread and correlation.
+
+#include "functions/aggregate/aggregate.h"
+
+namespace shoal {
+namespace {
+
+/// Variance's update and merge, for two columns.
+struct Comoments {
+  Float count = 0;
+  Float x_mean = 0;
+  Float y_mean = 0;
+  Float xx = 0;
+  Float yy = 0;
+  Float xy = 0;
+
+  void add(Float x, Float y) {
+    const Float share = 1 / ++count;
+    const Float x_step = x - x_mean;
+    const Float y_step = y - y_mean;
+    x_mean += x_step * share;
+    y_mean += y_step * share;
+    xx += x_step * (x - x_mean);
+    yy += y_step * (y - y_mean);
+    xy += x_step * (y - y_mean);
+  }
+
+  void merge(const Comoments& later) {
+    if (later.count == 0) return;
+    const Float share = later.count / (count + later.count);
+    const Float x_step = later.x_mean - x_mean;
+    const Float y_step = later.y_mean - y_mean;
+    xx += later.xx + count * share * x_step * x_step;
+    yy += later.yy + count * share * y_step * y_step;
+    xy += later.xy + count * share * x_step * y_step;
+    x_mean += x_step * share;
+    y_mean += y_step * share;
+    count += later.count;
+  }
+};
+
+struct Covariance : Comoments {
+  std::optional<Float> result() const { return count > 1 ? std::optional(xy / (count - 1)) : std::nullopt; }
+};
+
+struct Correlation : Comoments {
+  std::optional<Float> result() const {
+    if (count < 2) return std::nullopt;
+    // The product of the roots cannot overflow, but only the root of the product gives exactly 1 for x and x.
+    const Float spread = std::isnormal(xx * yy) ? std::sqrt(xx * yy) : std::sqrt(xx) * std::sqrt(yy);
+    return std::clamp(xy / spread, -1.0, 1.0);
+  }
+};
+
+}  // namespace
+
+void add_moments(Registry& registry) {
+  add_aggregate<Variance>(registry, "var(x)", "The variance, over n - 1. Null for one value.");
+  add_aggregate<Deviation>(registry, "sd(x)", "The standard deviation, over n - 1. Null for one value.");
+  add_aggregate<Covariance>(registry, "cov(x, y)", "The covariance of the complete pairs, over n - 1.");
+  add_aggregate<Correlation>(registry, "cor(x, y)", "Pearson's correlation of the complete pairs.");
+}
+
+}  // namespace shoal

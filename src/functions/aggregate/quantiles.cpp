@@ -1,0 +1,105 @@
+// Aggregates of a group's values in sorted order.
+
+#include "functions/aggregate/quantiles.h"
+
+#include <cstring>
+
+#include "functions/aggregate/aggregate.h"
+#include "keys/sort_words.h"
+
+namespace shoal {
+namespace {
+
+// Calls `visit(span, keys)` with a copy of each group's values that it may reorder.
+template <class T, class Visit>
+void with_keys(const Spans& spans, Visit visit) {
+  const size_t begin = spans.starts[spans.first_group];
+  const Buffer<Int> keys(spans.starts[spans.last_group] - begin);
+  vectorized([count = keys.size(), from = spans.arguments[0].as<T>() + begin, to = keys.data()] {
+    for (size_t i = 0; i < count; ++i) {
+      if constexpr (std::is_same_v<T, Float>) to[i] = float_key(from[i]);
+      else to[i] = from[i];
+    }
+  });
+  spans.each([&](Span span) { visit(span, std::span(&keys[span.begin - begin], span.size())); });
+}
+
+Float quantile_of(std::span<Int> keys, Float p) {
+  if (keys.empty()) return 0;
+  const Float place = p * static_cast<Float>(keys.size() - 1);
+  const auto below = static_cast<size_t>(place);
+  select_rank(keys, below);
+  Int next = std::numeric_limits<Int>::max();
+  Int last = keys[below];
+  for (const Int key : keys.subspan(below + 1)) {
+    next = std::min(next, key);
+    last = std::max(last, key);
+  }
+  const Float greatest = float_of_key(last);
+  if (greatest != greatest) return greatest;
+  return interpolate(float_of_key(keys[below]), float_of_key(next), place - static_cast<Float>(below));
+}
+
+Term quantile(const Aggregation& rows, Float p) {
+  Term x = rows[0];
+  // Counted from the group's first time, a float keeps the last digits.
+  const Term origin = x->type.is(Family::Timestamp) ? rows.first(x) : nullptr;
+  if (origin) {
+    const Override guard(rows.graph.guard, rows.keep);
+    x = subtract(x, origin);
+  }
+  const Step step{fmt::format("quantile {}", p), arrow::float64(), {to_float(x->type.is_temporal() ? retype(x, arrow::int64()) : x)}};
+  const Term found = average_like(rows.over_spans(step, {}, [p](const Spans& spans, const Vector& result) {
+    with_keys<Float>(spans, [&](Span span, std::span<Int> keys) { result.data<Float>()[span.group] = quantile_of(keys, p); });
+  }), x->type);
+  return origin ? add(origin, found) : found;
+}
+
+Term n_distinct(const Aggregation& rows) {
+  return rows.over_spans({"n_distinct", arrow::int64()}, {{rows[0]}}, [](const Spans& spans, const Vector& result) {
+    spans.each([&](Span span) { result.data<Int>()[span.group] = std::count(spans.tied + span.begin, spans.tied + span.end, 0); });
+  });
+}
+
+Term mode(const Aggregation& rows) {
+  return rows.over_spans({"mode", rows[0]->type, {rows[0]}}, {{sortable(rows[0])}}, [](const Spans& spans, const Vector& result) {
+    spans.each([&](Span span) {
+      size_t best = span.begin;
+      for (size_t run = span.begin, longest = 0, end = 0; run < span.end; run = end) {
+        end = std::find(spans.tied + run + 1, spans.tied + span.end, 0) - spans.tied;
+        if (end - run < longest || (end - run == longest && spans.places[run] > spans.places[best])) continue;
+        best = run;
+        longest = end - run;
+      }
+      std::memset(result.at(span.group), 0, result.width());
+      if (span.size() > 0) std::memcpy(result.at(span.group), spans.arguments[0].from(best, result.width()).data, result.width());
+    });
+  });
+}
+
+}  // namespace
+
+Term value_at_rank(const KeptRows& rows, Term key, size_t position, bool descending) {
+  const Step step{fmt::format("at rank {} {}", position, descending), key->type, {key}};
+  return rows.over_spans(step, {}, [=](const Spans& spans, const Vector& result) {
+    with_keys<Int>(spans, [&](Span span, std::span<Int> keys) {
+      Int& found = result.data<Int>()[span.group] = 0;
+      if (keys.empty()) return;
+      const size_t from_best = std::min(position, keys.size() - 1);
+      const size_t rank = descending ? keys.size() - 1 - from_best : from_best;
+      select_rank(keys, rank);
+      found = keys[rank];
+    });
+  });
+}
+
+void add_quantiles(Registry& registry) {
+  add_aggregate(registry, {"median(x)", "The middle value, or the mean of the middle two.", to_averageable,
+                           [](const Aggregation& rows) { return quantile(rows, 0.5); }});
+  add_aggregate(registry, {"quantile(x, p)", "The value a share p of the way through the sorted values, interpolated linearly.",
+                           to_averageable, [](const Aggregation& rows) { return quantile(rows, rows.call.fraction("p")); }});
+  add_aggregate(registry, {"n_distinct(x)", "The number of different values that are not null.", sortable, n_distinct, Aggregate::Kind::Counts});
+  add_aggregate(registry, {"mode(x)", "The most frequent value. A tie goes to the earliest.", any_type, mode});
+}
+
+}  // namespace shoal

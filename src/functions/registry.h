@@ -1,0 +1,56 @@
+#pragma once
+
+#include "functions/binder.h"
+
+namespace shoal {
+
+struct Function {
+  /// "operator", "scalar", "aggregate" or "window".
+  std::string kind;
+  Signature signature;
+  std::string summary;
+  std::function<Term(Call&)> bind;
+};
+
+/// Every function. The language, the front ends and the reference page all read this one list.
+class Registry {
+ public:
+  static const Registry& instance();
+
+  /// Operators such as `-` differ by their number of arguments.
+  const Function& find(const std::string& name, size_t arguments) const;
+  const std::deque<Function>& functions() const { return functions_; }
+
+  void add(std::string kind, std::string signature, std::string summary, std::function<Term(Call&)> bind);
+  void scalar(std::string signature, std::string summary, std::function<Term(Call&)> bind) {
+    add("scalar", std::move(signature), std::move(summary), std::move(bind));
+  }
+  void prefix(const std::string& mark, const std::function<Term(Term)>& apply);
+  void infix(const std::string& mark, const std::function<Term(Term, Term)>& apply);
+
+ private:
+  Registry();
+
+  std::deque<Function> functions_;
+  std::map<std::string, const Function*> by_name_;
+  std::map<std::string, const Function*> prefixes_;
+};
+
+// Each file of functions has one of these.
+void add_sums(Registry& registry);
+void add_moments(Registry& registry);
+void add_picks(Registry& registry);
+void add_quantiles(Registry& registry);
+void add_sequences(Registry& registry);
+void add_ranks(Registry& registry);
+void add_shifts(Registry& registry);
+void add_cumulatives(Registry& registry);
+void add_rolling(Registry& registry);
+void add_arithmetic(Registry& registry);
+void add_comparisons(Registry& registry);
+void add_logic(Registry& registry);
+void add_choices(Registry& registry);
+void add_mathematics(Registry& registry);
+void add_casts(Registry& registry);
+
+}  // namespace shoal

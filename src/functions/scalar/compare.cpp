@@ -1,0 +1,138 @@
+// Comparisons by value, exact across types.
+
+#include <cmath>
+
+#include "functions/registry.h"
+#include "functions/scalar/elementwise.h"
+
+namespace shoal {
+namespace {
+
+constexpr Int kExactInFloat = Int{1} << 53;
+
+template <class Test>
+Term test_alike(const char* name, Term a, Term b, Test test) {
+  return with_lane(a->type.lane, [&]<class T>(T) {
+    return elementwise<T, T>({name, arrow::boolean(), {a, b}}, [=](T x, T y) -> Bool { return test(x, y); });
+  });
+}
+
+// The code of a constant among a dictionary's levels, so that codes can be compared in place of text.
+std::optional<Term> level_code(Term coded, Term constant, bool is_equality) {
+  const std::optional<Text> text = constant->type.is(Family::Text) ? constant->value<Text>() : std::nullopt;
+  if (!text || !coded->type.is(Family::Dictionary) || !Type(coded->type.levels->type()).is(Family::Text)) return std::nullopt;
+  if (!is_equality && !coded->type.is_ordered_dictionary()) return std::nullopt;
+  const Reader reader(coded->type.levels);
+  Vector holder;
+  const std::span levels(reader.read_all(holder).as<Text>(), reader.size());
+  const auto found = std::ranges::find(levels, *text);
+  if (found == levels.end() && !is_equality && !levels.empty()) {
+    fail_query("{:?} is not one of the ordered levels, so it has no place among them.", *text);
+  }
+  return coded->graph->constant(Int{found - levels.begin()}, coded->type);
+}
+
+bool may_round_in_float(Term term) {
+  if (!term->type.is(Family::Integer) || width_of(term->type.storage) < sizeof(Int)) return false;
+  const std::optional<Int> value = term->type.lane == Lane::Int ? term->value<Int>() : std::nullopt;
+  return !value || *value > kExactInFloat || *value < -kExactInFloat;
+}
+
+// Rounding an integer cannot carry it to or across a small constant.
+bool needs_exact_difference(Term integer, Term real) {
+  return real->type.is(Family::Float) && may_round_in_float(integer) &&
+         !(std::abs(real->value<Float>().value_or(kExactInFloat)) < kExactInFloat);
+}
+
+// A float with the sign of `integer - real`.
+Term exact_difference(Term integer, Term real) {
+  static_assert(std::numeric_limits<long double>::digits >= 64);
+  return elementwise<Wide, Float>({"exact difference", arrow::float64(), {convert(integer, decimal_type(0)), real}},
+                                  [](Wide x, Float y) { return static_cast<Float>(static_cast<long double>(x) - y); });
+}
+
+// Two terms of one lane that compare as these do.
+Terms made_alike(Term a, Term b, bool is_equality) {
+  if (a->type == b->type && is_equality && a->type.is(Family::Dictionary)) return {a, b};
+  if (a->type == b->type) return {comparable(a), comparable(b)};
+  if (const auto code = level_code(a, b, is_equality)) return {a, *code};
+  if (const auto code = level_code(b, a, is_equality)) return {*code, b};
+  a = comparable(decode(a));
+  b = comparable(decode(b));
+  if (needs_exact_difference(a, b)) return {exact_difference(a, b), a->graph->constant(0.0)};
+  if (needs_exact_difference(b, a)) return {a->graph->constant(0.0), exact_difference(b, a)};
+  if (a->type.is(Family::Integer) && b->type.is(Family::Integer) && a->type.lane != b->type.lane) {
+    return {convert(a, decimal_type(0)), convert(b, decimal_type(0))};
+  }
+  return unify({a, b});
+}
+
+// Long lists are searched, where all the items are constants of the value's own kind.
+std::optional<Term> search_list(Term x, const Terms& items) {
+  constexpr size_t kFewItems = 8;
+  x = decode(x);
+  auto suits = [&](Term item) {
+    return item->level == Level::Constant && !item->nullable && item->type.family == x->type.family &&
+           item->type.lane == x->type.lane && item->type.tick() == x->type.tick() && item->type.scale() == x->type.scale() &&
+           item->type.zone().empty() == x->type.zone().empty();
+  };
+  if (items.size() <= kFewItems || !std::ranges::all_of(items, suits)) return std::nullopt;
+  return with_lane(x->type.lane, [&]<class T>(T) {
+    std::string name = "in";
+    auto members = std::make_shared<std::vector<T>>();
+    for (const Term item : items) {
+      name += fmt::format(" {}", item->id);
+      const T value = item->value<T>().value_or(T{});
+      if (value == value) members->push_back(value);  // NOLINT(misc-redundant-expression): NaN equals nothing
+    }
+    std::ranges::sort(*members);
+    return elementwise<T>({name, arrow::boolean(), {x}}, [members](T value) -> Bool {
+      const auto found = std::ranges::lower_bound(*members, value);
+      return found != members->end() && *found == value;
+    });
+  });
+}
+
+Term is_in(Call& call) {
+  const Term x = call["a"];
+  if (expanded(call.expr("b")).node().kind != Syntax::List) call.reject("b", "in needs a list in square brackets, such as [1, 2].");
+  Terms items;
+  for (const Expr& item : items_of(call.expr("b"))) items.push_back(call.binder.bind(item));
+  if (const auto found = search_list(x, items)) return *found;
+  Term found = items.empty() ? mask(call.graph.constant(Bool{0}), is_valid(x)) : nullptr;
+  for (const Term item : items) {
+    const Term equal = compare(Comparison::Equal, x, item);
+    found = found ? either(found, equal) : equal;
+  }
+  return found;
+}
+
+}  // namespace
+
+Term compare(Comparison comparison, Term a, Term b) {
+  using enum Comparison;
+  if (comparison == NotEqual) return negate(compare(Equal, a, b));
+  Terms alike = made_alike(a, b, comparison == Equal);
+  if (comparison == Equal) return test_alike("==", alike[0], alike[1], std::equal_to());
+  if (comparison == Greater || comparison == GreaterEqual) std::swap(alike[0], alike[1]);
+  return comparison == Less || comparison == Greater ? test_alike("<", alike[0], alike[1], std::less())
+                                                     : test_alike("<=", alike[0], alike[1], std::less_equal());
+}
+
+Term as_key(Term term) {
+  term = sortable(term);
+  if (term->type.lane != Lane::Float) return term;
+  return elementwise<Float>({"as key", arrow::int64(), {term}}, [](Float x) { return float_key(x); });
+}
+
+void add_comparisons(Registry& registry) {
+  using enum Comparison;
+  for (const auto& [mark, comparison] : {std::pair{"==", Equal}, {"!=", NotEqual}, {"<", Less}, {"<=", LessEqual},
+                                         {">", Greater}, {">=", GreaterEqual}}) {
+    registry.infix(mark, std::bind_front(compare, comparison));
+  }
+  registry.add("operator", "in(a, b)", "", is_in);
+  registry.add("operator", "not in(a, b)", "", [](Call& call) { return negate(is_in(call)); });
+}
+
+}  // namespace shoal

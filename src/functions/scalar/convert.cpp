@@ -1,0 +1,215 @@
+// Which types go together, and the conversions that need no asking.
+
+#include <cmath>
+
+#include "functions/scalar/elementwise.h"
+#include "keys/order.h"
+
+namespace shoal {
+namespace {
+
+constexpr int kDecimalDigits = 38;
+
+struct Range {
+  Wide least;
+  Wide most;
+
+  bool holds(Wide value) const { return value >= least && value <= most; }
+};
+
+Range range_of(const Type& type) {
+  if (type.is(Family::Bool)) return {0, 1};
+  if (type.is(Family::Decimal)) {
+    const Wide limit = power_of_ten(static_cast<const arrow::DecimalType&>(*type.arrow).precision());
+    return {1 - limit, limit - 1};
+  }
+  const Wide values = Wide{1} << (8 * width_of(type.storage));
+  return arrow::is_unsigned_integer(type.arrow->id()) ? Range{0, values - 1} : Range{-values / 2, values / 2 - 1};
+}
+
+// The value of each code in `table`, which `owner` keeps alive.
+Term look_up(Step step, Values table, size_t size, const Vector& owner) {
+  Graph& graph = *step.arguments[0]->graph;
+  if (size == 0) return mask(graph.null(step.type), is_valid(step.arguments[0]));
+  const size_t width = width_of(step.type.lane);
+  return graph.scalar(std::move(step), [=, alive = owner](Inputs arguments, size_t count, Output room) {
+    Index codes[kBlockRows];
+    vectorized([=, from = arguments[0].as<uint64_t>(), to = +codes] {
+      for (size_t i = 0; i < count; ++i) to[i] = std::min<uint64_t>(from[i], size - 1);
+    });
+    gather(width, table.data, codes, count, room.data);
+    return Values{room.data, arguments[0].valid};
+  });
+}
+
+Type values_of(const Type& type) { return type.is(Family::Dictionary) ? Type(type.levels->type()) : type; }
+
+arrow::TimeUnit::type unit_for(Int tick) {
+  using Unit = arrow::TimeUnit;
+  return tick >= 1'000'000'000 ? Unit::SECOND : tick >= 1'000'000 ? Unit::MILLI : tick >= 1000 ? Unit::MICRO : Unit::NANO;
+}
+
+std::optional<Type> common_number(const Type& a, const Type& b) {
+  auto any = [&](Family family) { return a.is(family) || b.is(family); };
+  if (any(Family::Float)) return arrow::float64();
+  if (any(Family::Decimal)) return decimal_type(std::max(a.scale(), b.scale()));
+  const bool needs_unsigned = (a.lane == Lane::Wide || b.lane == Lane::Wide) && range_of(a).least == 0 && range_of(b).least == 0;
+  return needs_unsigned ? arrow::uint64() : arrow::int64();
+}
+
+std::optional<Type> common_time(const Type& a, const Type& b) {
+  if (a.zone().empty() != b.zone().empty()) return std::nullopt;
+  if (a.is(Family::Timestamp, Family::Date) && b.is(Family::Timestamp, Family::Date) &&
+      (a.is(Family::Timestamp) || b.is(Family::Timestamp))) {
+    return arrow::timestamp(unit_for(std::min(a.tick(), b.tick())), a.zone());
+  }
+  if (a.family != b.family) return std::nullopt;
+  return a.tick() <= b.tick() ? a : b;
+}
+
+Term float_of_exact(Term term) {
+  const Step step{"to float", arrow::float64(), {term}};
+  if (term->type.lane == Lane::Bool) return elementwise<Bool>(step, [](Bool x) -> Float { return x; });
+  if (term->type.lane == Lane::Int) return elementwise<Int>(step, [](Int x) { return static_cast<Float>(x); });
+  return elementwise<Wide>(step, [unit = std::pow(10.0, term->type.scale())](Wide x) {
+    return (x == static_cast<Int>(x) ? static_cast<Float>(static_cast<Int>(x)) : static_cast<Float>(x)) / unit;
+  });
+}
+
+Term to_lane(Term term, const Type& type) {
+  if (term->type.lane == type.lane) return retype(term, type);
+  const Step step{"change lane", type, {term}};
+  if (term->type.lane == Lane::Wide) return elementwise<Wide>(step, [](Wide x) { return static_cast<Int>(x); });
+  if (term->type.lane == Lane::Int) return elementwise<Int>(step, [](Int x) -> Wide { return x; });
+  return to_lane(elementwise<Bool>({"count truth", arrow::int8(), {term}}, [](Bool x) -> Int { return x; }), type);
+}
+
+}  // namespace
+
+Wide power_of_ten(int exponent) {
+  if (exponent > kDecimalDigits) fail_query("A decimal cannot have more than {} digits. Use float(..).", kDecimalDigits);
+  Wide power = 1;
+  for (int i = 0; i < exponent; ++i) power *= 10;
+  return power;
+}
+
+DataType decimal_type(int scale) {
+  power_of_ten(scale);
+  return arrow::decimal128(kDecimalDigits, scale);
+}
+
+Term retype(Term term, const Type& type) {
+  if (term->type == type) return term;
+  return term->graph->scalar({"retype", type, {term}}, [](Inputs arguments, size_t, Output) { return arguments[0]; });
+}
+
+Term decode(Term term) {
+  if (!term->type.is(Family::Dictionary)) return term;
+  const Reader levels(term->type.levels);
+  Vector holder;
+  const Values table = levels.read_all(holder);
+  return look_up({"decode", values_of(term->type), {term}}, table, levels.size(), holder);
+}
+
+Term comparable(Term term) {
+  if (term->type.is(Family::Opaque)) fail_query("Values of type {} cannot be compared.", term->type.name());
+  return term->type.is_ordered_dictionary() ? term : decode(term);
+}
+
+Term sortable(Term term) {
+  if (!term->type.is(Family::Dictionary) || term->type.is_ordered_dictionary()) return comparable(term);
+  const Reader levels(term->type.levels);
+  Vector holder;
+  const SortKey key{levels.read_all(holder), levels.lane()};
+  const Buffer<Index> sorted = order_rows(levels.size(), nullptr, 1, {&key, 1}).rows;
+  const Vector ranks(Lane::Int, levels.size());
+  for (size_t rank = 0; rank < sorted.size(); ++rank) ranks.data<Int>()[sorted[rank]] = static_cast<Int>(rank);
+  return look_up({"rank of level", arrow::uint32(), {term}}, ranks.values(), ranks.size(), ranks);
+}
+
+Term to_number(Term term) {
+  term = decode(term);
+  if (term->type.is(Family::Null, Family::Bool)) return convert(term, arrow::int8());
+  if (!term->type.is_number()) {
+    fail_query("This needs a number, not {}.{}", term->type.name(),
+               term->type.is(Family::Text) ? " Convert it with int(..) or float(..)." : "");
+  }
+  return term;
+}
+
+Term to_float(Term term) { return convert(to_number(term), arrow::float64()); }
+
+Term to_condition(Term term) {
+  term = decode(term);
+  if (!term->type.is(Family::Null, Family::Bool)) {
+    fail_query("This needs a condition that is true or false, not {}. Compare it with something.", term->type.name());
+  }
+  return convert(term, arrow::boolean());
+}
+
+std::optional<Type> common_type(const Type& a, const Type& b) {
+  if (a == b || b.is(Family::Null)) return a;
+  if (a.is(Family::Null)) return b;
+  if (a.is(Family::Dictionary) || b.is(Family::Dictionary)) return common_type(values_of(a), values_of(b));
+  auto counts = [](const Type& type) { return type.is_number() || type.is(Family::Bool); };
+  if (counts(a) && counts(b)) return common_number(a, b);
+  if (a.is_temporal() && b.is_temporal()) return common_time(a, b);
+  if (a.family == b.family && a.is(Family::Text)) return a;
+  if (a.family == b.family && a.is(Family::Binary)) return arrow::binary();
+  return std::nullopt;
+}
+
+Term fit(Term term, const Type& type, Wide factor) {
+  const Range range = range_of(type);
+  const Term wide = term->type.lane == Lane::Wide ? term : to_lane(term, decimal_type(0));
+  auto explain = [name = type.name(), is_time = type.is_temporal()](Wide) {
+    return fmt::format("The result overflows {}.{}", name, is_time ? "" : " Use float(..) for an approximate one.");
+  };
+  auto scale = [=]<class Out>(Out& result, Wide x) {
+    const bool failed = factor != 1 && __builtin_mul_overflow(x, factor, &x);
+    result = static_cast<Out>(x);
+    return failed || !range.holds(x);
+  };
+  const Step step{fmt::format("fit {}", factor), type, {wide}};
+  return type.lane == Lane::Wide ? checked<Wide, Wide>(step, scale, explain) : checked<Int, Wide>(step, scale, explain);
+}
+
+Term convert(Term term, const Type& type) {
+  const Type& from = term->type;
+  if (from == type) return term;
+  if (from.is(Family::Null)) return mask(term->graph->null(type), is_valid(term));
+  if (from.is(Family::Dictionary)) return convert(decode(term), type);
+  if (type.lane == Lane::Text || from.lane == Lane::Float) return retype(term, type);
+  if (type.lane == Lane::Float) return float_of_exact(term);
+  const Wide factor = from.tick() / type.tick() * power_of_ten(type.scale() - from.scale());
+  const Range range = range_of(type);
+  const bool always_fits = factor == 1 && range.holds(range_of(from).least) && range.holds(range_of(from).most);
+  return always_fits ? to_lane(term, type) : fit(term, type, factor);
+}
+
+Type unified_type(const Terms& terms) {
+  // A literal such as 0 should not push uint64 into a signed type.
+  const bool has_unsigned = std::ranges::any_of(terms, [](Term term) { return term->type.storage == Storage::U64; });
+  auto type_of = [&](Term term) {
+    const bool is_natural = term->type.is(Family::Integer) && term->type.lane == Lane::Int && term->value<Int>() >= 0;
+    return has_unsigned && is_natural ? Type(arrow::uint64()) : term->type;
+  };
+  Type type = type_of(terms[0]);
+  for (const Term term : terms) {
+    const std::optional<Type> common = common_type(type, type_of(term));
+    if (!common) {
+      fail_query("{} and {} do not go together. Convert one with int, float, text, date or timestamp.",
+                 values_of(type).name(), values_of(term->type).name());
+    }
+    type = *common;
+  }
+  return type;
+}
+
+Terms unify(Terms terms) {
+  const Type type = unified_type(terms);
+  for (Term& term : terms) term = convert(term, type);
+  return terms;
+}
+
+}  // namespace shoal

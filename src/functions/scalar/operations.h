@@ -1,0 +1,74 @@
+#pragma once
+
+#include "graph/graph.h"
+
+namespace shoal {
+
+// Row-by-row operations on terms, of which other functions are composed. Each checks its operands' types.
+
+// convert.cpp
+
+/// A dictionary's values; any other term as it is.
+Term decode(Term term);
+/// An integer, a float or a decimal. Booleans become 0 and 1.
+Term to_number(Term term);
+Term to_float(Term term);
+Term to_condition(Term term);
+/// A term whose order and equality as a SortKey are those of keys: for a dictionary, its levels' ranks.
+Term sortable(Term term);
+/// Values that `<` can compare: a dictionary is decoded, unless it is ordered.
+Term comparable(Term term);
+
+/// The type that holds the values of both, if there is one.
+std::optional<Type> common_type(const Type& a, const Type& b);
+/// The same values in a type that `common_type` gave. One that does not fit is an error.
+Term convert(Term term, const Type& type);
+/// The terms' common type, and the terms in it.
+Type unified_type(const Terms& terms);
+Terms unify(Terms terms);
+/// The same bits under another type of the same lane.
+Term retype(Term term, const Type& type);
+/// Exact numbers times `factor`, checked against the range of `type`.
+Term fit(Term term, const Type& type, Wide factor = 1);
+
+Wide power_of_ten(int exponent);
+DataType decimal_type(int scale);
+
+// logic.cpp
+
+Term both(Term a, Term b);
+Term either(Term a, Term b);
+Term negate(Term condition);
+Term is_valid(Term term);
+/// Null counts as false.
+Term is_true(Term condition);
+
+// A `keep` is a condition without nulls, or nothing for "everywhere".
+Term keep_if(Term keep, Term condition);
+Term keep_valid(Term keep, Term term);
+/// The term where `keep` holds, and null elsewhere.
+Term mask(Term term, Term keep);
+/// A step whose kernel can fail, though not on a null. It sees nulls wherever its branch is not taken.
+Term fallible(Step step, const ScalarKernel& kernel);
+
+// choose.cpp
+
+Term choose(Term condition, Term then, Term otherwise);
+
+// compare.cpp
+
+enum class Comparison : uint8_t { Equal, NotEqual, Less, LessEqual, Greater, GreaterEqual };
+Term compare(Comparison comparison, Term a, Term b);
+/// As `sortable`, and floats become integers too, so that plain comparisons treat NaN as keys do.
+Term as_key(Term term);
+
+// arithmetic.cpp
+
+Term add(Term a, Term b);
+Term subtract(Term a, Term b);
+Term multiply(Term a, Term b);
+Term divide(Term a, Term b);
+/// The type of a sum of such numbers or durations.
+Type widened(const Type& type);
+
+}  // namespace shoal

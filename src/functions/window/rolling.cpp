@@ -1,0 +1,195 @@
+// Windows that trail each row by a number of rows or by a duration.
+
+#include "functions/aggregate/quantiles.h"
+#include "functions/window/window.h"
+#include "keys/order.h"
+
+namespace shoal {
+namespace {
+
+/// A row's window, `[low, high)`. Both ends only move forward.
+struct Bounds {
+  size_t low;
+  size_t high;
+};
+
+struct Extent {
+  /// In rows, or in ticks of the times, which are then the kernel's second argument.
+  uint64_t width = 0;
+  bool by_time = false;
+  size_t min_count = 0;
+
+  void advance(const Spans& spans, Span span, size_t row, Bounds& bounds) const {
+    if (!by_time) {
+      bounds = {row + 1 - std::min(width, row + 1 - span.begin), row + 1};
+      return;
+    }
+    const auto* times = spans.arguments[1].as<uint64_t>();
+    while (bounds.high < span.end && times[bounds.high] == times[row]) ++bounds.high;
+    while (times[row] - times[bounds.low] >= width) ++bounds.low;
+  }
+};
+
+/// Joins the state of the window's older part, kept for each possible start, with that of its newer part.
+/// Nothing is ever subtracted, so a value that has left the window leaves no rounding error behind.
+template <class State, class T>
+void roll_state(const Extent& extent, const Spans& spans, const Vector& result) {
+  struct Counted {
+    State state;
+    size_t count = 0;
+    void merge(const Counted& later) {
+      state.merge(later.state);
+      count += later.count;
+    }
+  };
+  const Values values = spans.arguments[0];
+  auto add = [&](Counted& counted, size_t row) {
+    if (!values.has(row)) return;
+    counted.state.add(values.as<T>()[row]);
+    ++counted.count;
+  };
+  Bool* valid = result.valid();
+  std::vector<Counted> older;  // the last one starts at the window's first row
+  spans.each([&](Span span) {
+    Bounds bounds{span.begin, span.begin};
+    Counted newer;
+    for (size_t row = span.begin, middle = span.begin, added = span.begin; row < span.end; ++row) {
+      extent.advance(spans, span, row, bounds);
+      if (bounds.low > middle) {
+        middle = added = bounds.high;
+        newer = {};
+        older.resize(std::max(older.size(), middle - bounds.low + 1));
+        for (size_t length = 1; length <= middle - bounds.low; ++length) add(older[length] = older[length - 1], middle - length);
+      }
+      for (; added < bounds.high; ++added) add(newer, added);
+      Counted all = bounds.low < middle ? older[middle - bounds.low] : Counted();
+      all.merge(newer);
+      valid[row] = write_result(all.state.result(), result.data(), row) && all.count >= extent.min_count;
+    }
+  });
+}
+
+/// A set of ranks that finds its k-th member: a Fenwick tree.
+class RankSet {
+ public:
+  explicit RankSet(size_t ranks) : counts_(std::bit_ceil(ranks) + 1) {}
+
+  size_t size() const { return counts_.back(); }
+  void change(size_t rank, Index by) {
+    for (size_t at = rank + 1; at < counts_.size(); at += at & -at) counts_[at] += by;
+  }
+  size_t member(size_t index) const {
+    size_t rank = 0;
+    for (size_t step = (counts_.size() - 1) / 2; step > 0; step /= 2) {
+      const Index count = counts_[rank + step];
+      rank += count <= index ? step : 0;
+      index -= count <= index ? count : 0;
+    }
+    return rank;
+  }
+
+ private:
+  std::vector<Index> counts_;
+};
+
+// Ranks the values of a stretch a few windows long, then slides the window through the set of ranks.
+void medians_in_stretch(Values values, std::span<const Bounds> windows, size_t min_count, Output out) {
+  const size_t begin = windows.front().low;
+  const size_t length = windows.back().high - begin;
+  const SortKey key{values.from(begin, sizeof(Float)), Lane::Float};
+  const Buffer<Index> sorted = order_rows(length, nullptr, 1, {&key, 1}).rows;
+  const Buffer<Index> rank_of(length);
+  for (size_t rank = 0; rank < length; ++rank) rank_of[sorted[rank]] = rank;
+  RankSet present(length);
+  Index nans = 0;
+  auto change = [&](size_t row, Index by) {
+    if (!values.has(row)) return;
+    present.change(rank_of[row - begin], by);
+    nans += std::isnan(values.as<Float>()[row]) ? by : 0;
+  };
+  auto value = [&](size_t index) { return key.values.as<Float>()[sorted[present.member(index)]]; };
+  Bounds held{begin, begin};
+  for (size_t i = 0; i < windows.size(); ++i) {
+    while (held.high < windows[i].high) change(held.high++, 1);
+    while (held.low < windows[i].low) change(held.low++, ~Index{0});
+    const size_t count = present.size();
+    out.valid[i] = count >= min_count;
+    out.as<Float>()[i] = count == 0 || nans > 0 ? NAN : interpolate(value((count - 1) / 2), value(count / 2), 0.5);
+  }
+}
+
+void roll_median(const Extent& extent, const Spans& spans, const Vector& result) {
+  std::vector<Bounds> windows;
+  auto flush = [&](size_t end) {
+    const size_t first = end - windows.size();
+    if (!windows.empty()) medians_in_stretch(spans.arguments[0], windows, extent.min_count, {result.at(first), result.valid() + first});
+    windows.clear();
+  };
+  spans.each([&](Span span) {
+    Bounds bounds{span.begin, span.begin};
+    for (size_t row = span.begin; row < span.end; ++row) {
+      extent.advance(spans, span, row, bounds);
+      if (windows.size() >= std::max(tuning.block_rows, 2 * (bounds.high - bounds.low))) flush(row);
+      windows.push_back(bounds);
+    }
+  });
+  flush(spans.starts[spans.last_group]);
+}
+
+class Rolling {
+ public:
+  explicit Rolling(const Window& window) : rows_{window.graph, window.rows} {
+    Call& call = window.call;
+    const Term width = call.constant("width", "a number of rows or a duration", {Family::Integer, Family::Duration});
+    extent_.by_time = width->type.is(Family::Duration);
+    extent_.width = extent_.by_time ? ticks_of(width, call) : call.whole("width", 1);
+    extent_.min_count = call.has("min_count") ? call.whole("min_count", 1) : extent_.by_time ? 1 : extent_.width;
+    if (!extent_.by_time && extent_.min_count > extent_.width) call.reject("min_count", "min_count cannot be more than the width.");
+  }
+
+  template <class State>
+  Term fold(Step step) const {
+    return run(std::move(step), []<class Owner, class T>(void (Owner::*)(T)) { return roll_state<State, T>; }(&State::add));
+  }
+
+  Term run(Step step, void (*kernel)(const Extent&, const Spans&, const Vector&)) const {
+    step.name = fmt::format("rolling {} {} {}", step.name, extent_.width, extent_.min_count);
+    step.nulls = Nulls::Possible;
+    if (extent_.by_time) step.arguments.push_back(rows_.rows.order[0].term);
+    return rows_.over_spans(std::move(step), std::bind_front(kernel, extent_));
+  }
+
+ private:
+  uint64_t ticks_of(Term duration, const Call& call) {
+    auto& order = rows_.rows.order;
+    if (order.size() != 1 || !order[0].term->type.is_temporal() || order[0].descending) {
+      call.reject("width", "A duration needs order_by = one ascending time, such as a date or a timestamp.");
+    }
+    const Wide nanoseconds = Wide{duration->value<Int>().value_or(0)} * duration->type.tick();
+    if (nanoseconds <= 0) call.reject("width", "width must be more than zero.");
+    rows_.rows.keep = keep_valid(nullptr, order[0].term);
+    return std::min<Wide>((nanoseconds - 1) / order[0].term->type.tick() + 1, std::numeric_limits<uint64_t>::max());
+  }
+
+  OrderedRows rows_;
+  Extent extent_;
+};
+
+void add(Registry& registry, const std::string& name, const std::string& what, Term (*adapt)(Term),
+         Term (*compute)(const Rolling&, Term)) {
+  add_window(registry, "rolling_" + name + "(x, width, min_count = null)", "The " + what + " of the trailing window.", adapt,
+             [compute](const Window& window) { return compute(Rolling(window), window.x); });
+}
+
+}  // namespace
+
+void add_rolling(Registry& registry) {
+  add(registry, "sum", "sum", to_summable, sum_by);
+  add(registry, "mean", "mean", to_float, [](const Rolling& rolling, Term x) { return rolling.fold<Mean>({"mean", x->type, {x}}); });
+  add(registry, "min", "least value", comparable, extreme_by<false>);
+  add(registry, "max", "greatest value", comparable, extreme_by<true>);
+  add(registry, "sd", "standard deviation", to_float, [](const Rolling& rolling, Term x) { return rolling.fold<Deviation>({"sd", x->type, {x}}); });
+  add(registry, "median", "median", to_float, [](const Rolling& rolling, Term x) { return rolling.run({"median", x->type, {x}}, roll_median); });
+}
+
+}  // namespace shoal

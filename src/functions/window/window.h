@@ -1,0 +1,63 @@
+#pragma once
+
+#include "functions/aggregate/reducer.h"
+#include "functions/registry.h"
+
+namespace shoal {
+
+/// The rows of each group in the order in which a window function sees them.
+struct OrderedRows {
+  Graph& graph;
+  RowChoice rows;
+
+  /// The state's result after each row. A null row gives null and leaves the state alone.
+  template <class State>
+  Term fold(Step step, State initial = {}) const {
+    static_assert(!kMayBeNull<State>);
+    return scan(std::move(step), [initial](size_t slots) -> Scanner {
+      return [states = Buffer<State>(slots + 1, initial)](Slots block, Inputs arguments, size_t count, Output room) {
+        const Bool* valid = all_valid(arguments, count, room.valid);
+        with_state_inputs<State>(arguments, [&, out = room.data](const auto*... values) {
+          auto run = [=](auto&& state_of) {
+            for (size_t i = 0; i < count; ++i) {
+              State& state = state_of(i);
+              state.add(values[i]...);
+              write_result(state.result(), out, i);
+            }
+          };
+          if (block.uniform && valid == nullptr) {
+            State one = states[block.of_row[0]];
+            run([&](size_t) -> State& { return one; });
+            states[block.of_row[0]] = one;
+          } else {
+            Index kept[kBlockRows];
+            run([all = states.data(), slot = kept_slots(block.of_row, valid, count, states.size() - 1, kept)](size_t i) -> State& { return all[slot[i]]; });
+          }
+        });
+        return Values{room.data, valid};
+      };
+    });
+  }
+
+  Term scan(Step step, MakeScanner make) const;
+  /// Gives the kernel each group's rows side by side, to write a value for each.
+  Term over_spans(Step step, SpanKernel kernel) const {
+    return graph.over_spans(std::move(step), rows, Placement::Rows, std::move(kernel));
+  }
+};
+
+/// One call of a window function.
+struct Window : OrderedRows {
+  Call& call;
+  /// The argument named x, if there is one.
+  Term x = nullptr;
+};
+
+/// The signature is given without `order_by`, which every such function gets. `adapt` checks and converts x.
+void add_window(Registry& registry, std::string signature, std::string summary, Term (*adapt)(Term),
+                std::function<Term(const Window&)> compute);
+
+/// How many of its group's kept rows come before each kept row.
+Term rows_before(Graph& graph, Term keep);
+
+}  // namespace shoal
