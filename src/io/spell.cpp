@@ -61,13 +61,12 @@ void append_float(Float value, Style style, std::string& out) {
     return;
   }
   std::array<char, 32> digits{};
-  char* end = nullptr;
-  if (style != Style::Display) {
-    end = fmt::format_to(digits.data(), FMT_COMPILE("{}"), value);
-  } else if (std::abs(value) >= 1e5 && std::abs(value) < 1e15) {
-    end = fmt::format_to(digits.data(), "{:.1f}", value);
-  } else {
-    end = fmt::format_to(digits.data(), "{:.6g}", value);
+  char* end = fmt::format_to(digits.data(), FMT_COMPILE("{}"), value);
+  constexpr int kShort = 12;  // such a number was probably typed, as a price is, and is shown whole
+  if (style == Style::Display && end - digits.data() > kShort) {
+    const bool large = std::abs(value) >= 1e4 && std::abs(value) < 1e15;
+    end = large ? fmt::format_to(digits.data(), "{:.2f}", value)
+                : fmt::format_to(digits.data(), "{:.6g}", value);
   }
   out.append(digits.data(), end);
   // The point makes a whole number read back as a float.

@@ -17,7 +17,7 @@ using Speller = std::function<bool(int64_t row, std::string& out)>;
 enum class Style : uint8_t {
   Plain,    ///< Every digit, and zoned times in UTC. Nested values are JSON.
   Json,     ///< The same, with all but numbers, booleans and nested values in JSON's quotes.
-  Display,  ///< Floats rounded for the eye, and times in their zone.
+  Display,  ///< Long floats rounded for the eye, and times in their zone.
 };
 
 Speller make_speller(const std::shared_ptr<arrow::Array>& array, Style style);

@@ -188,6 +188,11 @@ def test_rows_shows_the_first_and_last():
     assert output("select(shop)", "sales.csv", "--rows", "2") == "3 rows, 1 column\nshop\ntext\nb\n…\nb\n"
 
 
+def test_only_long_floats_are_rounded():
+    shown = output(EVERYTHING, "--rows", "5", input=f"x\n99999.99\n{1 / 3}\n{1e6 / 3}\n")
+    assert shown.split()[-3:] == ["99999.99", "0.333333", "333333.33"]
+
+
 def test_color_is_for_terminals_that_want_it(monkeypatch):
     assert "\x1b" not in on_terminal(TOTALS, "sales.csv")
     monkeypatch.delenv("NO_COLOR")

@@ -8,7 +8,6 @@ from decimal import Decimal
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-
 import shoal
 
 pytestmark = pytest.mark.filterwarnings("error")
