@@ -12,9 +12,9 @@ from bench.worker import EngineError, Worker
 from bench.workloads import Workload
 
 # A peer's spelling gets no more calls once it is both slow and this many times behind the fastest peer.
-# The first call gets more room, since it also pays for fresh pages.
+# First calls are compared with each other, since fresh pages can make one three times a warm call.
 SLOW_SECONDS = 0.25
-HOPELESS_FIRST_CALL = 3.0
+HOPELESS_FIRST_CALL = 2.0
 HOPELESS_WARM_CALL = 1.3
 
 
@@ -90,8 +90,9 @@ class Race:
         leader = self.fastest_peer()
         if attempt.engine == SHOAL.name or not leader:
             return False
-        margin = HOPELESS_FIRST_CALL if len(attempt.seconds) == 1 else HOPELESS_WARM_CALL
-        return attempt.best > max(SLOW_SECONDS, margin * leader.best)
+        if len(attempt.seconds) == 1:
+            return attempt.best > max(SLOW_SECONDS, HOPELESS_FIRST_CALL * leader.seconds[0])
+        return attempt.best > max(SLOW_SECONDS, HOPELESS_WARM_CALL * leader.best)
 
     def needs_check(self, attempt: Attempt) -> bool:
         """A peer's answer matters if it takes the lead, or if no engine has confirmed the leader's."""
