@@ -217,15 +217,15 @@ Values Reader::read(size_t begin, size_t count, Output room) const {
   return values;
 }
 
-Values Reader::read_all(Vector& holder) const {
+Values Reader::read_all(Vector& holder, size_t first, size_t last) const {
   const bool in_place = layout_ == Layout::Plain && chunks_.size() == 1 && stride_ == width_of(lane_) &&
                         reinterpret_cast<uintptr_t>(chunks_[0].data) % stride_ == 0;
-  if (in_place && chunks_[0].bitmap == nullptr) return {chunks_[0].data, valid_};
-  holder = Vector(lane_, size_);
-  parallel_ranges(size_, kMorselRows, [&](size_t begin, size_t end) {
+  if (in_place && chunks_[0].bitmap == nullptr) return Values{chunks_[0].data, valid_}.from(first, stride_);
+  holder = Vector(lane_, last - first);
+  parallel_ranges(last - first, kMorselRows, [&](size_t begin, size_t end) {
     Block block;
     for_blocks(begin, end, [&](size_t at, size_t count) {
-      holder.write(at, count, read(at, count, {holder.at(at), block.valid}), holder.storage());
+      holder.write(at, count, read(first + at, count, {holder.at(at), block.valid}), holder.storage());
     });
   });
   return holder.values();

@@ -28,8 +28,9 @@ class Reader {
   Values stored(size_t begin, size_t count, Output room) const;
   /// The same in the column's lane.
   Values read(size_t begin, size_t count, Output room) const;
-  /// All rows in the column's lane. `holder` keeps them if they had to be copied.
-  Values read_all(Vector& holder) const;
+  /// Any number of rows in the column's lane. `holder` keeps them if they had to be copied.
+  Values read_all(Vector& holder, size_t first, size_t last) const;
+  Values read_all(Vector& holder) const { return read_all(holder, 0, size_); }
   /// The stored values of `rows`. If `missing`, a row may be kNoIndex, which gives a null.
   Values gather(const Index* rows, size_t count, bool missing, Output room) const;
   /// Asks the processor to fetch rows that will be read next.

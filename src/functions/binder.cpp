@@ -128,7 +128,7 @@ size_t Call::choice(std::string_view name, std::initializer_list<std::string> ch
   const std::string given = text(name);
   const auto* found = std::ranges::find(choices, given);
   if (found == choices.end()) {
-    reject(name, fmt::format("{} must be one of {:?}.{}", name, fmt::join(choices, ", "),
+    reject(name, fmt::format("{} must be one of {:?}.{}", name, fmt::join(choices.begin(), choices.end(), ", "),
                              did_you_mean(given, {choices.begin(), choices.end()})));
   }
   return found - choices.begin();

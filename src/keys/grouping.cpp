@@ -58,9 +58,9 @@ GroupingPtr group_rows(const std::vector<Reader>& keys, size_t rows, GroupingHin
   }
 }
 
-bool suits_spans(const Grouping& grouping) {
-  return grouping.strategy() != Strategy::Stream || grouping.groups() == 1 || fits_in_cache(grouping.rows()) ||
-         tuning.strategy == Strategy::Stream;
+bool suits_both_uses(const Grouping& grouping) {
+  return grouping.strategy() == Strategy::Runs || grouping.groups() > kMostDirectSlots || fits_in_cache(grouping.rows()) ||
+         tuning.strategy == Strategy::Stream || tuning.strategy == Strategy::Partition;
 }
 
 Reader key_reader(const Column& column, const std::string& name) {

@@ -85,8 +85,8 @@ struct GroupingHints {
 /// Groups rows by their keys, with the strategy that suits the data. No keys make one group, even of no rows.
 GroupingPtr group_rows(const std::vector<Reader>& keys, size_t rows, GroupingHints hints = {});
 
-/// Whether a grouping made without `needs_spans` is also the right one with it.
-bool suits_spans(const Grouping& grouping);
+/// Whether `group_rows` would have given this grouping with `needs_spans` and without it.
+bool suits_both_uses(const Grouping& grouping);
 
 /// A `computable` column as a key. Fails if its type has no equality.
 Reader key_reader(const Column& column, const std::string& name);

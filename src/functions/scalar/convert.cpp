@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include <arrow/type_traits.h>
+
 #include "functions/scalar/elementwise.h"
 #include "keys/order.h"
 

@@ -1,0 +1,118 @@
+#include "exec/evaluation.h"
+
+#include "core/bits.h"
+#include "core/errors.h"
+#include "exec/runner.h"
+#include "exec/trace.h"
+#include "functions/aggregate/reducer.h"
+
+namespace shoal {
+namespace {
+
+[[noreturn]] void report(const StepFailure& failure, const Frame& frame) {
+  std::string place = failure.step->level == Level::Row ? fmt::format("row {}", fmt::group_digits(failure.row)) : "";
+  if (!frame.keys().empty()) place += (place.empty() ? "group " : ", group ") + frame.show_row(frame.keys(), failure.row);
+  const Error error(Error::Kind::Data, place.empty() ? failure.message : fmt::format("In {}: {}", place, failure.message));
+  if (failure.step->origin) throw Blame{*failure.step->origin, error};
+  throw Error(error);
+}
+
+Type type_of_values(const DataType& type) {
+  if (type->id() == arrow::Type::DICTIONARY) return type_of_values(static_cast<const arrow::DictionaryType&>(*type).value_type());
+  return computable(null_column(type, 0))->type();
+}
+
+}  // namespace
+
+Evaluation::Evaluation(const Frame& frame, Level level)
+    : Binder(frame.rows() == 0 && frame.keys().empty()), frame_(frame), level_(level), regrouped_(frame) {}
+
+void Evaluation::define(const std::string& name, Term term) {
+  defined_[name] = term;
+  forget_bound();
+}
+
+Term Evaluation::lookup(const std::string& name) {
+  const bool summarizes = level_ == Level::Group;
+  // So that summarize(x = sum(x), m = mean(x)) means what it says.
+  const bool means_input = summarizes && in_aggregate && frame_.find(name);
+  if (const auto found = defined_.find(name); found != defined_.end() && !means_input) return found->second;
+  const Term column = graph.input(frame_[name]);
+  return summarizes && !in_aggregate && frame_.is_key(name) ? KeptRows{graph}.first(column) : column;
+}
+
+Term Evaluation::over(const Expr& expr, const Arguments& keys) {
+  const Override as_rows(in_aggregate, true);
+  const Term guard = graph.guard;
+  const Override unguarded(graph.guard, nullptr);
+  NamedColumns added;
+  any_node(expr, [&](const Expr& part) {
+    const std::string& name = part.node().name;
+    if (part.node().kind == Syntax::Name && defined_.contains(name)) added.push_back({name, column(lookup(name))});
+    return false;
+  });
+  Names key_names;
+  for (const Argument& key : keys) {
+    for (const Expr& item : items_of(key.value)) {
+      key_names.push_back(name_of(item));
+      added.push_back({key_names.back(), column(bind(item))});
+    }
+  }
+  regrouped_ = regrouped_.with_columns(frame_.with(added).columns(), key_names);
+  Evaluation inner(regrouped_);
+  if (guard) inner.graph.guard = inner.graph.input(column(guard));
+  const Term term = inner.bind(expr);
+  if (!key_names.empty() || term->level == Level::Row) return graph.input(inner.column(term));
+  const Column one = inner.columns({term}, Level::Group)[0];
+  if (Type(one->type()).is(Family::Opaque)) return graph.input(take(one, {Buffer<Index>(frame_.rows(), 0)}));
+  Vector holder;
+  return graph.per_row(graph.constant(Reader(one).read_all(holder), Type(one)));
+}
+
+std::vector<Vector> Evaluation::vectors(const Terms& terms, Level level) {
+  const Program program(terms, level);
+  if (program.uses_groups) grouping_ = frame_.grouping(program.uses_spans);
+  note([&] { return fmt::format("{} {} over the rows", program.passes.size(), program.passes.size() == 1 ? "pass" : "passes"); });
+  try {
+    return run(program, *(program.uses_groups ? grouping_ : group_rows({}, frame_.rows())));
+  } catch (const StepFailure& failure) {
+    report(failure, frame_);
+  }
+}
+
+std::vector<Column> Evaluation::columns(const Terms& terms, Level level) {
+  std::vector<Column> results;
+  Terms computed;
+  for (const Term term : terms) {
+    results.push_back(level == Level::Row ? graph.column_of(term) : nullptr);
+    if (!results.back()) computed.push_back(term);
+  }
+  if (computed.empty() && level == Level::Row) return results;
+  std::vector<Vector> found = vectors(computed, level);
+  for (size_t index = 0, next = 0; index < terms.size(); ++index) {
+    if (!results[index]) results[index] = to_column(std::exchange(found[next++], {}), terms[index]->type);
+  }
+  return results;
+}
+
+Buffer<Index> Evaluation::rows_where(Term keep) {
+  const Vector flags = vectors({keep ? keep : graph.constant(Bool{1})}, Level::Row)[0];
+  return positions_of(flags.data<Bool>(), flags.size());
+}
+
+DataType common_column_type(const DataType& a, const DataType& b) {
+  if (a->Equals(*b) || b->id() == arrow::Type::NA) return a;
+  if (a->id() == arrow::Type::NA) return b;
+  const std::optional<Type> common = common_type(type_of_values(a), type_of_values(b));
+  return common && !common->is(Family::Opaque) ? common->arrow : nullptr;
+}
+
+Column convert_column(const Column& column, const DataType& type) {
+  if (column->type()->Equals(*type)) return column;
+  if (column->type()->id() == arrow::Type::NA) return null_column(type, column->length());
+  const Frame frame({}, column->length());
+  Evaluation evaluation(frame);
+  return to_column(evaluation.vectors({convert(evaluation.graph.input(column), type)}, Level::Row)[0], type);
+}
+
+}  // namespace shoal

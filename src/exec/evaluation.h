@@ -1,0 +1,45 @@
+#pragma once
+
+#include "exec/frame.h"
+#include "functions/binder.h"
+
+namespace shoal {
+
+/// Binds expressions to a frame's columns and groups, and computes them together.
+class Evaluation final : public Binder {
+ public:
+  /// `level` is what the verb asks about. Where that is groups, a group column has one value per group.
+  explicit Evaluation(const Frame& frame, Level level = Level::Row);
+
+  /// Lets later expressions use the term by this name.
+  void define(const std::string& name, Term term);
+
+  /// The terms with a value for each row, or for each group.
+  std::vector<Vector> vectors(const Terms& terms, Level level);
+  std::vector<Column> columns(const Terms& terms, Level level);
+  Column column(Term term) { return columns({term}, Level::Row)[0]; }
+  /// The rows where a condition without nulls holds.
+  Buffer<Index> rows_where(Term keep);
+
+  /// The grouping that the last computation needed, if any.
+  const GroupingPtr& grouping() const { return grouping_; }
+
+  Term over(const Expr& expr, const Arguments& keys) override;
+
+ private:
+  Term lookup(const std::string& name) override;
+
+  const Frame& frame_;
+  Level level_;
+  std::map<std::string, Term> defined_;
+  GroupingPtr grouping_;
+  // Carries a grouping from one `over` to the next.
+  Frame regrouped_;
+};
+
+/// The type that holds the values of both, or nothing.
+DataType common_column_type(const DataType& a, const DataType& b);
+/// The same values in such a type.
+Column convert_column(const Column& column, const DataType& type);
+
+}  // namespace shoal

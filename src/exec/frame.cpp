@@ -1,0 +1,210 @@
+#include "exec/frame.h"
+
+#include <unordered_set>
+
+#include <arrow/util/byte_size.h>
+#include <fmt/ranges.h>
+
+#include "core/errors.h"
+#include "core/threads.h"
+#include "expr/blame.h"
+
+namespace shoal {
+namespace {
+
+// Floats can be one key and still differ, as 0.0 and -0.0 do.
+bool equal_keys_are_identical(const DataType& type) {
+  if (type->id() != arrow::Type::DICTIONARY) return !Type(type).is(Family::Float, Family::Opaque);
+  return equal_keys_are_identical(static_cast<const arrow::DictionaryType&>(*type).value_type());
+}
+
+Names without_repeats(const Names& names) {
+  Names distinct;
+  for (const std::string& name : names) {
+    if (std::ranges::find(distinct, name) == distinct.end()) distinct.push_back(name);
+  }
+  return distinct;
+}
+
+}  // namespace
+
+Frame::Frame(NamedColumns columns, size_t rows, Names keys) : columns_(std::move(columns)), rows_(rows), keys_(std::move(keys)) {
+  check_size("The table", rows_, 0);
+  std::unordered_set<std::string_view> seen;
+  for (const NamedColumn& column : columns_) {
+    if (!seen.insert(column.name).second) fail_query("Two columns would be named {:?}. Give one another name.", column.name);
+  }
+  if (!keys_.empty()) learn(keys_, std::make_shared<Groups>(rows_, false));
+}
+
+Names Frame::names() const {
+  Names all;
+  for (const NamedColumn& column : columns_) all.push_back(column.name);
+  return all;
+}
+
+const NamedColumn* Frame::find(std::string_view name) const {
+  const auto found = std::ranges::find(columns_, name, &NamedColumn::name);
+  return found == columns_.end() ? nullptr : &*found;
+}
+
+const NamedColumn& Frame::at(std::string_view name) const {
+  if (const NamedColumn* column = find(name)) return *column;
+  constexpr size_t kMostListed = 12;
+  const Names known = names();
+  std::string hint = did_you_mean(name, known);
+  if (hint.empty() && !known.empty()) {
+    hint = fmt::format(" The columns are {:?}{}.", fmt::join(std::span(known).first(std::min(known.size(), kMostListed)), ", "),
+                       known.size() > kMostListed ? " and more" : "");
+  }
+  fail_query("No column is named {:?}.{}", name, hint);
+}
+
+std::string Frame::show_row(const Names& names, size_t row) const {
+  Names parts;
+  for (const std::string& name : names) parts.push_back(spell_name(name) + " = " + show_value((*this)[name], row));
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+std::vector<Column> Frame::columns_named(const Names& names) const {
+  std::vector<Column> found;
+  for (const std::string& name : names) found.push_back((*this)[name]);
+  return found;
+}
+
+const Frame::Known* Frame::known(const Names& keys) const {
+  const std::vector<Column> wanted = columns_named(keys);
+  const auto found = std::ranges::find_if(known_, [&](const Known& entry) { return std::ranges::is_permutation(entry.keys, wanted); });
+  return found == known_.end() ? nullptr : &*found;
+}
+
+void Frame::learn(const Names& keys, std::shared_ptr<Groups> groups) {
+  if (const Known* old = known(keys)) known_.erase(known_.begin() + (old - known_.data()));
+  known_.push_back({columns_named(keys), std::move(groups)});
+}
+
+GroupingPtr Frame::grouping(bool needs_spans) const {
+  if (keys_.empty()) return group_rows({}, rows_);
+  auto readers = [&] {
+    std::vector<Reader> keys;
+    for (const std::string& name : keys_) keys.push_back(key_reader(computable((*this)[name]), name));
+    return keys;
+  };
+  return known(keys_)->groups->get(readers, needs_spans);
+}
+
+Frame Frame::grouped_by(const Names& keys) const {
+  Frame grouped = *this;
+  grouped.keys_ = without_repeats(keys);
+  if (keys.empty() || known(grouped.keys_)) return grouped;
+  for (const std::string& key : keys) key_reader(computable((*this)[key]->Slice(0, 0)), key);
+  // A grouping is as large as a column, so only the latest is kept.
+  std::erase_if(grouped.known_, [](const Known& entry) { return !entry.groups->clustered(); });
+  grouped.learn(grouped.keys_, std::make_shared<Groups>(rows_, false));
+  return grouped;
+}
+
+Frame Frame::with_columns(NamedColumns columns, const Names& keys) const {
+  Frame changed(std::move(columns), rows_);
+  auto is_present = [&](const Column& key) { return std::ranges::count(changed.columns_, key, &NamedColumn::column) > 0; };
+  for (const Known& entry : known_) {
+    if (std::ranges::all_of(entry.keys, is_present)) changed.known_.push_back(entry);
+  }
+  return changed.grouped_by(keys);
+}
+
+Frame Frame::with(const NamedColumns& changed) const {
+  NamedColumns columns = columns_;
+  for (const NamedColumn& column : changed) {
+    const auto place = std::ranges::find(columns, column.name, &NamedColumn::name);
+    (place == columns.end() ? columns.emplace_back() : *place) = column;
+  }
+  return with_columns(std::move(columns), keys_);
+}
+
+bool Frame::is_clustered(const Names& keys) const {
+  const Known* entry = known(without_repeats(keys));
+  return entry && entry->groups->clustered();
+}
+
+Frame Frame::known_clustered(const Names& keys) const {
+  Frame same = *this;
+  if (!is_clustered(keys)) same.learn(without_repeats(keys), std::make_shared<Groups>(rows_, true));
+  return same;
+}
+
+void Frame::inherit_clusters(const Frame& source) {
+  for (const Known& entry : source.known_) {
+    if (!entry.groups->clustered()) continue;
+    Names keys;
+    for (const Column& key : entry.keys) keys.push_back(std::ranges::find(source.columns_, key, &NamedColumn::column)->name);
+    learn(keys, std::make_shared<Groups>(rows_, true));
+  }
+}
+
+Frame Frame::map_columns(size_t rows, const std::function<Column(const NamedColumn&)>& change) const {
+  NamedColumns columns = columns_;
+  // A long column occupies all threads by itself, and a short one is not worth a task.
+  const bool side_by_side = rows > kBlockRows && rows < 4 * kMorselRows;
+  parallel_ranges(columns.size(), side_by_side ? 1 : columns.size() + 1, [&](size_t begin, size_t end) {
+    for (size_t index = begin; index < end; ++index) columns[index].column = change(columns_[index]);
+  });
+  return {std::move(columns), rows, keys_};
+}
+
+Frame Frame::take(const Selection& selection, const GroupingPtr& used) const {
+  Frame taken = map_columns(selection.rows.size(), [&](const NamedColumn& each) { return shoal::take(each.column, selection); });
+  if (used && !keys_.empty()) {
+    auto inherited = [used, rows = selection.rows] { return Reader(Vector(used->group_of_row()).pick(rows), Lane::Int); };
+    taken.learn(keys_, std::make_shared<Groups>(taken.rows_, false, inherited));
+  }
+  return taken;
+}
+
+Frame Frame::keep(const Buffer<Index>& rows, const GroupingPtr& used) const {
+  if (rows.size() == rows_ && std::ranges::adjacent_find(rows) == rows.end()) return *this;
+  Frame kept = take({rows}, used);
+  kept.inherit_clusters(*this);
+  return kept;
+}
+
+Frame Frame::slice(size_t begin, size_t end) const {
+  Frame sliced = map_columns(end - begin, [&](const NamedColumn& each) {
+    return each.column->Slice(static_cast<int64_t>(begin), static_cast<int64_t>(end - begin));
+  });
+  sliced.inherit_clusters(*this);
+  return sliced;
+}
+
+Frame Frame::permute_within_groups(const Buffer<Index>& rows) const {
+  Frame moved = map_columns(rows_, [&](const NamedColumn& each) {
+    return is_key(each.name) && equal_keys_are_identical(each.column->type()) ? each.column : shoal::take(each.column, {rows});
+  });
+  if (!keys_.empty()) moved.learn(keys_, known(keys_)->groups);
+  return moved;
+}
+
+void check_size(std::string_view subject, Wide rows, double bytes_per_row, const std::function<std::string()>& detail) {
+  constexpr double kGigabyte = 1e9;
+  const double bytes = static_cast<double>(rows) * bytes_per_row;
+  const auto limit = static_cast<double>(memory_limit());
+  if (rows < kNoIndex && bytes <= limit) return;
+  const std::string reason = rows >= kNoIndex ? fmt::format("and a table in memory can have {}", fmt::group_digits(kNoIndex - 1))
+                                              : fmt::format("about {:.1f} GB, and the memory is {:.1f} GB", bytes / kGigabyte, limit / kGigabyte);
+  fail_data("{} would have {} rows, {}.{}", subject, fmt::group_digits(static_cast<uint64_t>(rows)), reason, detail ? " " + detail() : "");
+}
+
+double bytes_per_row(const Frame& frame) {
+  double bytes = 0;
+  for (const NamedColumn& each : frame.columns()) {
+    const Type type(each.column->type());
+    if (type.lane != Lane::Text && !type.is(Family::Opaque)) {
+      bytes += static_cast<double>(width_of(type.storage));
+    } else if (frame.rows() > 0) {
+      bytes += static_cast<double>(arrow::util::ReferencedBufferSize(*each.column).ValueOr(0)) / static_cast<double>(frame.rows());
+    }
+  }
+  return bytes;
+}
+
+}  // namespace shoal

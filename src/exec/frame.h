@@ -1,0 +1,82 @@
+#pragma once
+
+#include <optional>
+
+#include "core/column.h"
+#include "exec/groups.h"
+
+namespace shoal {
+
+using Names = std::vector<std::string>;
+
+struct NamedColumn {
+  std::string name;
+  Column column;
+  std::shared_ptr<const arrow::KeyValueMetadata> metadata;
+};
+using NamedColumns = std::vector<NamedColumn>;
+
+/// A table as verbs see it: columns, the names that group it, and what is known about its rows. That
+/// knowledge is tied to the columns themselves, so it lasts as long as verbs leave them alone.
+class Frame {
+ public:
+  /// Fails if a name is used twice, or there are too many rows.
+  Frame(NamedColumns columns, size_t rows, Names keys = {});
+
+  size_t rows() const { return rows_; }
+  const NamedColumns& columns() const { return columns_; }
+  Names names() const;
+  const NamedColumn* find(std::string_view name) const;
+  /// Fails with a suggestion if there is none.
+  const NamedColumn& at(std::string_view name) const;
+  const Column& operator[](std::string_view name) const { return at(name).column; }
+
+  const Names& keys() const { return keys_; }
+  bool is_key(std::string_view name) const { return std::ranges::find(keys_, name) != keys_.end(); }
+  GroupingPtr grouping(bool needs_spans = false) const;
+  /// "g = 2, h = "a"" for these columns on one row.
+  std::string show_row(const Names& names, size_t row) const;
+
+  // The same rows.
+
+  Frame grouped_by(const Names& keys) const;
+  Frame with_columns(NamedColumns columns, const Names& keys) const;
+  /// Replaces the columns with these names, and adds the others at the end.
+  Frame with(const NamedColumns& changed) const;
+  /// Notes that rows which agree in these columns are adjacent.
+  Frame known_clustered(const Names& keys) const;
+  bool is_clustered(const Names& keys) const;
+
+  // Other rows, still grouped. `used` is this frame's grouping, if the verb has needed it.
+
+  Frame take(const Selection& selection, const GroupingPtr& used = nullptr) const;
+  /// The rows never go backward.
+  Frame keep(const Buffer<Index>& rows, const GroupingPtr& used = nullptr) const;
+  Frame slice(size_t begin, size_t end) const;
+  /// Each row comes from a row of the same group.
+  Frame permute_within_groups(const Buffer<Index>& rows) const;
+
+ private:
+  struct Known {
+    std::vector<Column> keys;
+    std::shared_ptr<Groups> groups;
+  };
+
+  std::vector<Column> columns_named(const Names& names) const;
+  const Known* known(const Names& keys) const;
+  void learn(const Names& keys, std::shared_ptr<Groups> groups);
+  void inherit_clusters(const Frame& source);
+  Frame map_columns(size_t rows, const std::function<Column(const NamedColumn&)>& change) const;
+
+  NamedColumns columns_;
+  size_t rows_;
+  Names keys_;
+  std::vector<Known> known_;
+};
+
+/// Fails, saying what `subject` would be, unless a table with so many rows of so many bytes can exist.
+void check_size(std::string_view subject, Wide rows, double bytes_per_row,
+                const std::function<std::string()>& detail = nullptr);
+double bytes_per_row(const Frame& frame);
+
+}  // namespace shoal

@@ -1,0 +1,260 @@
+// Runs a program piece by piece, and each pass block by block, for all of a piece's groups at once.
+
+#include "exec/runner.h"
+
+#include <cstring>
+#include <numeric>
+
+#include "core/errors.h"
+#include "core/threads.h"
+#include "exec/span_driver.h"
+
+namespace shoal {
+namespace {
+
+using Reducers = std::vector<std::unique_ptr<Reducer>>;
+
+/// One block of every step of a pass.
+class Registers {
+ public:
+  Registers(size_t ids, size_t steps, size_t block_rows)
+      : values(ids), data_bytes_(round_up(block_rows * sizeof(Wide))), stride_(data_bytes_ + round_up(block_rows)), rooms_(steps * stride_) {}
+
+  Output room(size_t position) const {
+    std::byte* start = rooms_.bytes() + position * stride_;
+    return {start, reinterpret_cast<Bool*>(start + data_bytes_)};
+  }
+  Inputs arguments_of(Term step) {
+    arguments_.clear();
+    for (const Term argument : step->arguments) arguments_.push_back(values[argument->id]);
+    return arguments_;
+  }
+
+  /// By the steps' ids.
+  std::vector<Values> values;
+
+ private:
+  static size_t round_up(size_t bytes) { return (bytes + 63) / 64 * 64; }
+
+  size_t data_bytes_;
+  size_t stride_;
+  Memory rooms_;
+  std::vector<Values> arguments_;
+};
+
+/// What all pieces share.
+struct Job {
+  Job(const Program& program, const Grouping& grouping) : program(program), grouping(grouping), constants(program.ids) {
+    for (const Pass& pass : program.passes) most_steps = std::max(most_steps, pass.row_steps.size());
+    // A huge expression gets short blocks, so that its registers stay within about 20 MB.
+    block_rows = std::clamp<size_t>((size_t{1} << 20) / (most_steps + program.constants.size()), 1, tuning.block_rows);
+    for (const Term term : program.constants) {
+      const Buffer<Index> zeros(std::min(block_rows, grouping.rows() + 1), 0);
+      constants[term->id] = term->as<Node::Constant>()->value.pick(zeros);
+    }
+    for (const Term term : program.inputs) inputs.emplace(term, grouping.arrange(term->as<Node::Input>()->reader));
+    const size_t size = program.level == Level::Row ? grouping.rows() : grouping.groups();
+    for (const Term term : program.outputs) outputs.emplace_back(term->type.storage, size);
+  }
+
+  const Program& program;
+  const Grouping& grouping;
+  size_t most_steps = 1;
+  size_t block_rows = 0;
+  std::vector<Vector> constants;
+  std::unordered_map<Term, Reader> inputs;
+  std::vector<Vector> outputs;
+  Reusable<Registers> registers;
+};
+
+class PieceRunner {
+ public:
+  PieceRunner(Job& job, const Piece& piece) : job_(job), piece_(piece), known_(job.program.ids) {}
+
+  void run() {
+    for (const Pass& pass : job_.program.passes) {
+      sweep(pass);
+      run_spans(pass);
+      for (const Term step : pass.group_steps) run_group_step(step);
+    }
+    for (size_t index = 0; job_.program.level == Level::Group && index < job_.outputs.size(); ++index) {
+      const Term term = job_.program.outputs[index];
+      for_group_blocks([&](size_t begin, size_t count) {
+        job_.outputs[index].write(piece_.first_group + begin, count, group_values(term, begin), storage_of(term->type.lane));
+      });
+    }
+  }
+
+ private:
+  // Stripes follow from the data alone and are merged in order, so threads cannot change the bits.
+  size_t count_stripes(const Pass& pass) const {
+    constexpr size_t kMostStripes = 64;
+    constexpr size_t kRowsPerState = 16;
+    if (pass.is_serial) return 1;
+    const size_t least_rows = std::max(tuning.stripe_rows, pass.reductions.empty() ? 0 : piece_.slots * kRowsPerState);
+    return std::bit_floor(std::clamp<size_t>(piece_.rows() / least_rows, 1, kMostStripes));
+  }
+
+  void sweep(const Pass& pass) {
+    if (pass.row_steps.empty() && pass.reductions.empty()) return;
+    for (const Term step : pass.row_steps) {
+      if (step->as<Node::Broadcast>()) known_[step->id] = by_slot(known_[step->arguments[0]->id]);
+    }
+    for (const Term term : pass.collected) {
+      if (!term->as<Node::OverSpans>()) collected_.emplace(term, Vector(term->type.lane, piece_.rows()));
+    }
+    std::vector<Reducers> stripes(count_stripes(pass));
+    parallel_for(stripes.size(), [&](size_t stripe) {
+      auto bound = [&](size_t index) {
+        const size_t rows = piece_.rows() * index / stripes.size();
+        return piece_.begin + (index == stripes.size() ? rows : rows - rows % job_.block_rows);
+      };
+      stripes[stripe] = sweep_stripe(pass, bound(stripe), bound(stripe + 1));
+    });
+    for (size_t index = 0; index < pass.reductions.size(); ++index) {
+      for (size_t stripe = 1; stripe < stripes.size(); ++stripe) stripes[0][index]->merge(*stripes[stripe][index]);
+      finish(pass.reductions[index], *stripes[0][index]);
+    }
+  }
+
+  Reducers sweep_stripe(const Pass& pass, size_t begin, size_t end) {
+    const auto registers = job_.registers.borrow(job_.program.ids, job_.most_steps, job_.block_rows);
+    Reducers reducers;
+    for (const Term step : pass.reductions) reducers.push_back((*step->as<MakeReducer>())(piece_.slots));
+    std::vector<Scanner> scanners(pass.row_steps.size());
+    for (size_t position = 0; position < scanners.size(); ++position) {
+      if (const auto* make = pass.row_steps[position]->as<MakeScanner>()) scanners[position] = (*make)(piece_.slots);
+    }
+    std::vector<Values>& values = registers->values;
+    alignas(64) Index slot_room[kBlockRows];
+    auto run_block = [&](size_t at, size_t count) {
+      const Slots slots = pass.needs_slots ? job_.grouping.slots(piece_, at, count, slot_room) : Slots();
+      for (size_t position = 0; position < scanners.size(); ++position) {
+        const Term step = pass.row_steps[position];
+        const Inputs arguments = registers->arguments_of(step);
+        const Output room = registers->room(position);
+        values[step->id] = scanners[position] ? scanners[position](slots, arguments, count, room)
+                                              : row_values(step, slots, arguments, at, count, room);
+      }
+      for (size_t index = 0; index < reducers.size(); ++index) {
+        const Term step = pass.reductions[index];
+        const Bool* keep = step->rows.keep ? values[step->rows.keep->id].as<Bool>() : nullptr;
+        reducers[index]->add(slots, keep, registers->arguments_of(step), count);
+      }
+      for (const auto& [term, target] : collected_) target.write(at - piece_.begin, count, values[term->id], target.storage());
+      for (const size_t index : pass.outputs) {
+        const Term term = job_.program.outputs[index];
+        job_.outputs[index].write(at, count, values[term->id], storage_of(term->type.lane));
+      }
+    };
+    for_blocks(begin, end, run_block, job_.block_rows);
+    return reducers;
+  }
+
+  Values row_values(Term step, Slots slots, Inputs arguments, size_t at, size_t count, Output room) const {
+    if (const auto* kernel = step->as<ScalarKernel>()) {
+      try {
+        return (*kernel)(arguments, count, room);
+      } catch (const ValueFailure& failure) {
+        throw StepFailure{step, at + failure.index, failure.message};
+      }
+    }
+    if (step->as<Node::Input>()) return job_.inputs.at(step).read(at, count, room);
+    if (step->as<Node::Constant>()) return job_.constants[step->id].values();
+    const Vector& known = known_[step->id];
+    if (step->as<Node::Broadcast>()) return gather(known.width(), known.values(), slots.of_row, count, room);
+    return known.values(at - piece_.begin);
+  }
+
+  void run_spans(const Pass& pass) {
+    std::unordered_map<Term, std::pair<Values, Vector>> read;
+    SpanDriver driver(job_.grouping, piece_, [&](Term term) {
+      if (term->as<Node::OverSpans>()) return known_[term->id].values();
+      if (!term->as<Node::Input>()) return collected_.at(term).values();
+      auto& [values, holder] = read[term];
+      if (values.data == nullptr) values = job_.inputs.at(term).read_all(holder, piece_.begin, piece_.end);
+      return values;
+    });
+    for (const Term step : pass.span_steps) known_[step->id] = driver.run(step);
+    collected_.clear();
+  }
+
+  template <class Visit>
+  void for_group_blocks(Visit visit) const {
+    for_blocks(0, piece_.groups, visit, job_.block_rows);
+  }
+
+  Values group_values(Term term, size_t begin) const {
+    return term->level == Level::Constant ? job_.constants[term->id].values() : known_[term->id].values(begin);
+  }
+
+  template <class Compute>
+  void compute_for_groups(Term step, Compute compute) {
+    const Vector& result = known_[step->id] = Vector(step->type.lane, piece_.groups);
+    Bool valid[kBlockRows];
+    for_group_blocks([&](size_t begin, size_t count) {
+      try {
+        result.write(begin, count, compute(begin, count, Output{result.at(begin), valid}), result.storage());
+      } catch (const ValueFailure& failure) {
+        throw StepFailure{step, piece_.first_group + begin + failure.index, failure.message};
+      }
+    });
+  }
+
+  void finish(Term step, const Reducer& reducer) {
+    Index numbers[kBlockRows];
+    compute_for_groups(step, [&](size_t begin, size_t count, Output room) {
+      if (!piece_.slot_of_group.empty()) return reducer.finish(&piece_.slot_of_group[begin], count, room);
+      std::iota(numbers, numbers + count, begin);
+      return reducer.finish(numbers, count, room);
+    });
+  }
+
+  void run_group_step(Term step) {
+    std::vector<Values> arguments(step->arguments.size());
+    compute_for_groups(step, [&](size_t begin, size_t count, Output room) {
+      for (size_t index = 0; index < arguments.size(); ++index) arguments[index] = group_values(step->arguments[index], begin);
+      return (*step->as<ScalarKernel>())(arguments, count, room);
+    });
+  }
+
+  Vector by_slot(const Vector& by_group) const {
+    if (piece_.slot_of_group.empty()) return by_group;
+    Vector spread(by_group.storage(), piece_.slots);
+    const Values values = by_group.values();
+    scatter(spread.width(), values.data, piece_.slot_of_group.data(), piece_.groups, spread.data());
+    if (values.valid) scatter(1, values.valid, piece_.slot_of_group.data(), piece_.groups, spread.valid());
+    return spread;
+  }
+
+  Job& job_;
+  const Piece& piece_;
+  // By id: a step's values per group, a broadcast's per slot, or a window's per row.
+  std::vector<Vector> known_;
+  std::unordered_map<Term, Vector> collected_;
+};
+
+// From a position in arranged order.
+size_t table_row(const Grouping& grouping, Level level, size_t position) {
+  if (level == Level::Group) return grouping.first_rows()[grouping.group_positions()[position]];
+  Index row = 0;
+  return *grouping.arrange(Reader::row_numbers(grouping.rows())).stored(position, 1, {&row}).as<Index>();
+}
+
+}  // namespace
+
+std::vector<Vector> run(const Program& program, const Grouping& grouping) {
+  std::vector<Vector> outputs;
+  try {
+    Job job(program, grouping);
+    parallel_for(grouping.pieces().size(), [&](size_t index) { PieceRunner(job, grouping.pieces()[index]).run(); });
+    outputs = std::move(job.outputs);
+  } catch (StepFailure& failure) {
+    failure.row = table_row(grouping, failure.step->level, failure.row);
+    throw;
+  }
+  for (Vector& output : outputs) output = program.level == Level::Row ? grouping.restore_rows(output) : grouping.restore_groups(output);
+  return outputs;
+}
+
+}  // namespace shoal

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "exec/program.h"
+
+namespace shoal {
+
+/// A kernel's failure, with the row to blame: for a step with a value per group, the group's first row.
+struct StepFailure {
+  Term step;
+  size_t row;
+  std::string message;
+};
+
+/// The program's outputs, in their types' storage, in group order or in row order.
+std::vector<Vector> run(const Program& program, const Grouping& grouping);
+
+}  // namespace shoal

@@ -1,0 +1,94 @@
+#include "exec/span_driver.h"
+
+#include <cstring>
+
+#include "core/threads.h"
+
+namespace shoal {
+namespace {
+
+size_t task_rows() { return 2 * tuning.stripe_rows; }
+
+Vector gathered(Values values, Lane lane, std::span<const Index> rows) {
+  Vector result(lane, rows.size());
+  Bool* valid = values.valid ? result.valid() : nullptr;
+  parallel_ranges(rows.size(), task_rows(), [&](size_t begin, size_t end) {
+    gather(result.width(), values, &rows[begin], end - begin, {result.at(begin), valid ? valid + begin : nullptr});
+  });
+  return result;
+}
+
+Vector scattered(const Vector& values, std::span<const Index> rows) {
+  Vector result(values.storage(), values.size());
+  parallel_ranges(rows.size(), task_rows(), [&](size_t begin, size_t end) {
+    const Values part = values.values(begin);
+    scatter(result.width(), part.data, &rows[begin], end - begin, result.data());
+    if (part.valid) scatter(1, part.valid, &rows[begin], end - begin, result.valid());
+  });
+  return result;
+}
+
+// Where each task's groups start, and then the end.
+std::vector<size_t> cut_into_tasks(const Index* starts, size_t groups) {
+  std::vector<size_t> cuts = {0};
+  while (cuts.back() < groups) {
+    cuts.push_back(std::lower_bound(starts + cuts.back() + 1, starts + groups, starts[cuts.back()] + task_rows()) - starts);
+  }
+  return cuts;
+}
+
+}  // namespace
+
+// Rows that are not kept form one more group, at the end. No `rows` means that none has to move.
+Arrangement SpanDriver::arrange(const RowChoice& choice) {
+  const size_t rows = piece_.rows();
+  if (piece_.groups == 1 && choice == RowChoice()) return {.starts = Buffer<Index>::copy_of({{0, static_cast<Index>(rows)}})};
+  if (group_of_row_.empty() && piece_.groups > 1) group_of_row_ = groups_in_piece(grouping_, piece_);
+  std::vector<SortKey> keys;
+  for (const auto& [term, descending, nulls_first] : choice.order) keys.push_back({values_of_(term), term->type.lane, descending, nulls_first});
+  if (!choice.keep) return order_rows(rows, group_of_row_.data(), piece_.groups, keys);
+  const Buffer<Index> groups(rows);
+  const auto* keep = values_of_(choice.keep).as<Bool>();
+  const Index* own = group_of_row_.data();
+  for (size_t row = 0; row < rows; ++row) groups[row] = keep[row] == 0 ? piece_.groups : own ? own[row] : 0;
+  return order_rows(rows, groups.data(), piece_.groups + 1, keys);
+}
+
+const Arrangement& SpanDriver::arranged(const RowChoice& choice) {
+  if (!latest_ || latest_->first != choice) {
+    latest_.reset();
+    latest_.emplace(choice, arrange(choice));
+  }
+  return latest_->second;
+}
+
+Vector SpanDriver::run(Term step) {
+  const auto& [kernel, placement] = *step->as<Node::OverSpans>();
+  const Arrangement& arrangement = arranged(step->rows);
+  const bool moves = !arrangement.rows.empty();
+  const size_t kept = arrangement.starts[piece_.groups];
+  const Vector result(step->type.lane, placement == Placement::Groups ? piece_.groups : piece_.rows());
+  {
+    std::vector<Vector> holders;
+    std::vector<Values> arguments;
+    for (const Term argument : step->arguments) {
+      const Values values = values_of_(argument);
+      if (moves) holders.push_back(gathered(values, argument->type.lane, {arrangement.rows.data(), kept}));
+      arguments.push_back(moves ? holders.back().values() : values);
+    }
+    const std::vector<size_t> cuts = cut_into_tasks(arrangement.starts.data(), piece_.groups);
+    parallel_for(cuts.size() - 1, [&](size_t task) {
+      kernel({cuts[task], cuts[task + 1], arrangement.starts.data(), arrangement.tied.data(), arrangement.rows.data(), arguments}, result);
+    });
+  }
+  if (placement == Placement::Groups || !moves) return result;
+  if (kept < result.size()) {
+    std::memset(result.at(kept), 0, (result.size() - kept) * result.width());
+    std::fill(result.valid() + kept, result.valid() + result.size(), 0);
+  }
+  if (placement == Placement::Rows) return scattered(result, arrangement.rows);
+  const Arrangement& owned = arranged({});
+  return owned.rows.empty() ? result : scattered(result, owned.rows);
+}
+
+}  // namespace shoal

@@ -1,0 +1,108 @@
+// The verbs that pick some rows of each group: by position, at random or by a value.
+
+#include "functions/aggregate/quantiles.h"
+#include "functions/window/window.h"
+#include "verbs/verb.h"
+
+namespace shoal {
+namespace {
+
+// No group is longer, and sums of such positions cannot overflow.
+constexpr Int kFarthest = kNoIndex;
+
+Frame slice(const Frame& frame, Int start, Int stop) {
+  start = std::clamp(start, -kFarthest, kFarthest);
+  stop = std::clamp(stop, -kFarthest, kFarthest);
+  if (frame.keys().empty()) {
+    const auto rows = static_cast<Int>(frame.rows());
+    auto place = [&](Int position) { return std::clamp<Int>(position < 0 ? position + rows : position, 0, rows); };
+    return frame.slice(place(start), std::max(place(start), place(stop)));
+  }
+  Evaluation evaluation(frame);
+  Graph& graph = evaluation.graph;
+  auto bounded = [&](Comparison comparison, Int position) {
+    const Term constant = graph.constant(position);
+    return compare(comparison, rows_before(graph, nullptr), position < 0 ? add(KeptRows{graph}.count(), constant) : constant);
+  };
+  Term keep = start == 0 ? nullptr : bounded(Comparison::GreaterEqual, start);
+  if (stop < kFarthest) keep = keep_if(keep, bounded(Comparison::Less, stop));
+  const Buffer<Index> rows = evaluation.rows_where(keep);
+  return frame.keep(rows, evaluation.grouping());
+}
+
+Frame tail(const VerbCall& call) {
+  const Int n = call.whole("n", 0);
+  return slice(call.frame, -n, n == 0 ? 0 : kFarthest);
+}
+
+// The kept rows that are at least as good as their group's n-th best. Selecting it needs no sort.
+Term within_best(const KeptRows& rows, Term key, size_t n, bool largest) {
+  if (n == 0) return rows.graph.constant(Bool{0});
+  const Term bar = value_at_rank(rows, key, n - 1, largest);
+  return keep_if(rows.keep, compare(largest ? Comparison::GreaterEqual : Comparison::LessEqual, key, bar));
+}
+
+// SplitMix64's finaliser: a bijection, so rows never tie.
+uint64_t scramble(uint64_t bits) {
+  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+  return bits ^ (bits >> 31);
+}
+
+Frame sample(const VerbCall& call) {
+  Evaluation evaluation(call.frame);
+  const Term lot = elementwise<Int>({"lot", arrow::int64(), {evaluation.graph.row_numbers(call.frame.rows())}},
+                                    [seed = scramble(call.whole("seed"))](Int row) {
+                                      return static_cast<Int>(scramble(seed + (row + 1) * 0x9e3779b97f4a7c15));
+                                    });
+  const Buffer<Index> rows = evaluation.rows_where(within_best({evaluation.graph}, lot, call.whole("n", 0), false));
+  return call.frame.keep(rows, evaluation.grouping());
+}
+
+template <bool kLargest>
+Frame best(const VerbCall& call) {
+  const Frame& frame = call.frame;
+  const auto n = static_cast<size_t>(call.whole("n", 0));
+  const bool keeps_ties = call.flag("ties");
+  refuse_quoted_name(call.expr("key"));
+  Evaluation evaluation(frame);
+  const Column values = evaluation.column(evaluation.bind(call.expr("key")));
+  const Term value = blaming(call.expr("key"), [&] { return sortable(evaluation.graph.input(values)); });
+  KeptRows pickable{evaluation.graph, keep_valid(nullptr, value)};
+  if (value->type.is(Family::Float)) pickable = pickable.where(compare(Comparison::Equal, value, value));
+  const Term key = as_key(value);
+  const Buffer<Index> candidates = evaluation.rows_where(key->type.lane == Lane::Int ? within_best(pickable, key, n, kLargest) : pickable.keep);
+
+  const GroupingPtr grouping = evaluation.grouping() ? evaluation.grouping() : frame.grouping();
+  const Buffer<Index> groups = grouping->groups() > 1 ? Vector(grouping->group_of_row()).pick(candidates).indices() : Buffer<Index>();
+  const Frame few({}, candidates.size());
+  Evaluation among(few);
+  const SortColumns order(among, {{sortable(among.graph.input(take(values, {candidates}))), kLargest}});
+  const Arrangement sorted = order_rows(candidates.size(), groups.data(), grouping->groups(), order.keys());
+  Buffer<Index> winners(candidates.size());
+  size_t count = 0;
+  for (size_t group = 0; group < grouping->groups(); ++group) {
+    for (size_t begin = sorted.starts[group], at = begin; at < sorted.starts[group + 1]; ++at) {
+      if (at - begin >= n && !(keeps_ties && sorted.tied[at] != 0)) break;
+      winners[count++] = candidates[sorted.rows[at]];
+    }
+  }
+  winners.truncate(count);
+  const Frame picked = frame.take({winners});
+  return frame.keys().empty() ? picked : picked.known_clustered(frame.keys());
+}
+
+}  // namespace
+
+void add_picking_verbs(Verbs& verbs) {
+  verbs.add("head(n = 10)", "The first n rows of each group, in their order.", [](const VerbCall& call) { return slice(call.frame, 0, call.whole("n", 0)); });
+  verbs.add("tail(n = 10)", "The last n rows of each group, in their order.", tail);
+  verbs.add("slice(start, stop = null)", "Each group's rows from start up to stop, counted as in Python.", [](const VerbCall& call) {
+    return slice(call.frame, call.has("start") ? call.whole("start") : 0, call.has("stop") ? call.whole("stop") : kFarthest);
+  });
+  verbs.add("sample(n, seed = 0)", "n random rows of each group, in their order. The same seed picks the same rows.", sample);
+  verbs.add("top(n, key, ties = false)", "Each group's n rows with the largest key, best first, group after group.", best<true>);
+  verbs.add("bottom(n, key, ties = false)", "Each group's n rows with the smallest key, best first, group after group.", best<false>);
+}
+
+}  // namespace shoal

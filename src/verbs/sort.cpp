@@ -1,0 +1,104 @@
+// The verbs that reorder rows, always within the rows that each group owns.
+
+#include "exec/trace.h"
+#include "functions/scalar/operations.h"
+#include "verbs/verb.h"
+
+namespace shoal {
+namespace {
+
+void refuse_group_value(const Frame& frame, const Expr& key, Term term, std::string_view verb) {
+  refuse_quoted_name(key);
+  if (term->level == Level::Row) return;
+  blaming(key, [&] {
+    if (frame.keys().empty()) fail_query("This has one value for all rows, so it would move none.");
+    fail_query(
+        "This has one value per group, and {0} moves rows only within their groups, so it would do nothing. Either\n"
+        "  {0} before grouping:  {0}(..) | group_by(..)\n"
+        "  {0} after ungrouping: ungroup() | {0}(..)\n"
+        "  {0} while grouping:   group_by(.., order = \"{0}\")",
+        verb);
+  });
+}
+
+// For each row, the row that moves there.
+Buffer<Index> sources(const Frame& frame, Evaluation& evaluation, std::vector<OrderKey> order) {
+  if (frame.keys().empty()) return order_rows(frame.rows(), nullptr, 1, SortColumns(evaluation, order).keys()).rows;
+  Graph& graph = evaluation.graph;
+  const Term sorted = graph.over_spans({"sorted", arrow::uint32(), {graph.row_numbers(frame.rows())}}, {.order = std::move(order)},
+                                       Placement::OwnedRows, [](const Spans& spans, const Vector& result) {
+    const size_t begin = spans.starts[spans.first_group];
+    result.write(begin, spans.starts[spans.last_group] - begin, spans.arguments[0].from(begin, sizeof(Int)), Storage::I64);
+  });
+  return evaluation.vectors({sorted}, Level::Row)[0].indices();
+}
+
+// The group keys, followed by as many of `keys` as are plain columns.
+Names leading_columns(const Frame& frame, const std::vector<Expr>& keys) {
+  Names names = frame.keys();
+  for (const Expr& key : keys) {
+    const Expr& column = is_call(key, "desc") ? expanded(key).node().arguments[0].value : key;
+    if (!is_name(column)) break;
+    names.push_back(expanded(column).node().name);
+  }
+  return names;
+}
+
+bool has_adjacent_groups(const Frame& frame) { return frame.keys().empty() || frame.is_clustered(frame.keys()); }
+
+void require_keys(const std::vector<Expr>& keys) {
+  if (keys.empty()) fail_query("This needs at least one key.");
+}
+
+}  // namespace
+
+SortColumns::SortColumns(Evaluation& evaluation, const std::vector<OrderKey>& order) {
+  for (const auto& [term, descending, nulls_first] : order) {
+    const auto* input = term->as<Node::Input>();
+    const Vector computed = input ? Vector() : holders_.emplace_back(evaluation.vectors({term}, Level::Row)[0]);
+    const Reader reader = input ? input->reader : Reader(computed, term->type.lane);
+    keys_.push_back({reader.read_all(holders_.emplace_back()), term->type.lane, descending, nulls_first});
+  }
+}
+
+Frame sort_rows(const Frame& frame, const std::vector<Expr>& keys, bool nulls_first) {
+  require_keys(keys);
+  Evaluation evaluation(frame, Level::Group);
+  std::vector<OrderKey> order = evaluation.bind_order(keys);
+  for (size_t index = 0; index < keys.size(); ++index) {
+    refuse_group_value(frame, keys[index], order[index].term, "sort");
+    order[index].nulls_first = nulls_first;
+  }
+  Frame sorted = frame.permute_within_groups(sources(frame, evaluation, std::move(order)));
+  if (!has_adjacent_groups(frame)) return sorted;
+  for (Names names = leading_columns(frame, keys); names.size() > frame.keys().size(); names.pop_back()) sorted = sorted.known_clustered(names);
+  return sorted;
+}
+
+Frame cluster_rows(const Frame& frame, const std::vector<Expr>& keys) {
+  require_keys(keys);
+  Evaluation evaluation(frame, Level::Group);
+  for (const Expr& key : keys) refuse_group_value(frame, key, evaluation.bind(key), "cluster");
+  const GroupingPtr clusters = subgroups(frame, keys).grouping(true);
+  Frame clustered = frame;
+  if (clusters->strategy() == Strategy::Runs) {
+    note([] { return "no row moves"; });
+  } else if (frame.keys().empty()) {
+    clustered = frame.take({rows_by_group(*clusters).rows});
+  } else {
+    const Term first_appearance = evaluation.graph.input(to_column(Vector(clusters->group_of_row()), arrow::uint32()));
+    clustered = frame.permute_within_groups(sources(frame, evaluation, {{first_appearance}}));
+  }
+  const Names names = leading_columns(frame, keys);
+  const bool all_named = names.size() == frame.keys().size() + keys.size();
+  return all_named && has_adjacent_groups(frame) ? clustered.known_clustered(names) : clustered;
+}
+
+void add_sorts(Verbs& verbs) {
+  verbs.add("sort(key.., nulls = \"last\")", "Sorts each group, stably, within the rows it owns. desc(key) reverses a key.",
+            [](const VerbCall& call) { return sort_rows(call.frame, call.rest_values(), call.choice("nulls", {"last", "first"}) == 1); });
+  verbs.add("cluster(key..)", "Brings equal keys together, in order of first appearance, within the rows each group owns.",
+            [](const VerbCall& call) { return cluster_rows(call.frame, call.rest_values()); });
+}
+
+}  // namespace shoal
