@@ -56,6 +56,23 @@ size_t list_set(const Bool* flags, size_t count, Index first, Index* positions) 
   return found;
 }
 
+void list_present(std::span<const Index> values, Index first, Index* positions, Index* present) {
+  // There is no branch to mispredict, and the one write too many lands in the slack.
+  for (size_t i = 0, found = 0; i < values.size(); ++i) {
+    positions[found] = first + i;
+    present[found] = values[i];
+    found += values[i] != kNoIndex;
+  }
+}
+
+Buffer<Index> joined(std::span<const Buffer<Index>> parts) {
+  std::vector<size_t> starts = {0};
+  for (const Buffer<Index>& part : parts) starts.push_back(starts.back() + part.size());
+  Buffer<Index> whole(starts.back());
+  parallel_for(parts.size(), [&](size_t index) { std::ranges::copy(parts[index], &whole[starts[index]]); });
+  return whole;
+}
+
 Buffer<Index> positions_of(const Bool* flags, size_t count) {
   std::vector<size_t> starts(count / kMorselRows + 2);
   parallel_ranges(count, kMorselRows, [&](size_t begin, size_t end) {

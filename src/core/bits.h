@@ -17,6 +17,12 @@ size_t count_set(const Bool* flags, size_t count);
 /// Writes `first + i` for each set flag, and returns how many those were.
 size_t list_set(const Bool* flags, size_t count, Index first, Index* positions);
 
+/// Writes `first + i` and the value for each value that is not kNoIndex. Both go to Buffers of that many.
+void list_present(std::span<const Index> values, Index first, Index* positions, Index* present);
+
+/// The parts end to end.
+Buffer<Index> joined(std::span<const Buffer<Index>> parts);
+
 /// The positions of the set flags.
 Buffer<Index> positions_of(const Bool* flags, size_t count);
 

@@ -17,13 +17,15 @@ constexpr int kShift = 10;
 // Far enough ahead to cover a miss in memory: a random gather takes 16 ms where it took 22.
 constexpr size_t kPrefetchDistance = 64;
 
+constexpr uint64_t length_bit(size_t length) { return uint64_t{1} << std::min<size_t>(length, 63); }
+
 template <class Offset>
-size_t longest_between(const uint8_t* data, size_t count) {
+uint64_t lengths_between(const uint8_t* data, size_t count) {
   const auto* offsets = reinterpret_cast<const Offset*>(data);
   return vectorized([=] {
-    Offset longest = 0;
-    for (size_t i = 0; i < count; ++i) longest = std::max<Offset>(longest, offsets[i + 1] - offsets[i]);
-    return static_cast<size_t>(longest);
+    uint64_t lengths = 0;
+    for (size_t i = 0; i < count; ++i) lengths |= length_bit(offsets[i + 1] - offsets[i]);
+    return lengths;
   });
 }
 
@@ -295,28 +297,25 @@ std::pair<Int, Int> Reader::bounds() const {
   return {std::ranges::min(bounds, {}, &Bounds::first).first, std::ranges::max(bounds, {}, &Bounds::second).second};
 }
 
-size_t Reader::longest() const {
-  if (layout_ == Layout::FixedText) return stride_;
-  std::vector<size_t> longest(size_ / kMorselRows + 1);
-  parallel_ranges(size_, kMorselRows, [&](size_t begin, size_t end) {
-    size_t most = 0;
-    Block block;
-    for (size_t row = begin, count = 0; row < end; row += count) {
-      const Chunk& chunk = chunk_of(row);
-      const uint8_t* data = chunk.data + (row - chunk.begin) * stride_;
-      count = std::min({kBlockRows, end - row, chunk.end - row});
-      if (layout_ == Layout::Offsets32) {
-        most = std::max(most, longest_between<int32_t>(data, count));
-      } else if (layout_ == Layout::Offsets64) {
-        most = std::max(most, longest_between<int64_t>(data, count));
-      } else {
-        const auto* texts = stored(row, count, block.room()).as<Text>();
-        for (size_t i = 0; i < count; ++i) most = std::max(most, texts[i].size());
+uint64_t Reader::lengths(size_t begin, size_t count) const {
+  uint64_t found = 0;
+  for (size_t row = begin, rows = 0; row < begin + count; row += rows) {
+    const Chunk& chunk = chunk_of(row);
+    const uint8_t* data = chunk.data + (row - chunk.begin) * stride_;
+    rows = std::min(begin + count, chunk.end) - row;
+    if (layout_ == Layout::Offsets32) {
+      found |= lengths_between<int32_t>(data, rows);
+    } else if (layout_ == Layout::Offsets64) {
+      found |= lengths_between<int64_t>(data, rows);
+    } else {
+      for (size_t i = 0; i < rows; ++i) {
+        found |= length_bit(layout_ == Layout::FixedText ? stride_
+                            : layout_ == Layout::Views   ? reinterpret_cast<const arrow::BinaryViewType::c_type*>(data)[i].size()
+                                                         : reinterpret_cast<const Text*>(data)[i].size());
       }
     }
-    longest[begin / kMorselRows] = most;
-  });
-  return std::ranges::max(longest);
+  }
+  return found;
 }
 
 }  // namespace shoal

@@ -37,8 +37,9 @@ class Reader {
   void prefetch(size_t begin, size_t count) const;
   /// Bounds on the values of a Bool or Int column, nulls aside. They cross if it has no values.
   std::pair<Int, Int> bounds() const;
-  /// The bytes of the longest text.
-  size_t longest() const;
+  /// The lengths that texts in these rows have, as set bits. The top bit stands for 63 bytes or more, and a
+  /// null may count with any length.
+  uint64_t lengths(size_t begin, size_t count) const;
 
  private:
   enum class Layout : uint8_t { Plain, Bits, Offsets32, Offsets64, Views, FixedText, RowNumbers, Nulls };

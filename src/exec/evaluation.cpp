@@ -17,11 +17,6 @@ namespace {
   throw Error(error);
 }
 
-Type type_of_values(const DataType& type) {
-  if (type->id() == arrow::Type::DICTIONARY) return type_of_values(static_cast<const arrow::DictionaryType&>(*type).value_type());
-  return computable(null_column(type, 0))->type();
-}
-
 }  // namespace
 
 Evaluation::Evaluation(const Frame& frame, Level level)
@@ -98,21 +93,6 @@ std::vector<Column> Evaluation::columns(const Terms& terms, Level level) {
 Buffer<Index> Evaluation::rows_where(Term keep) {
   const Vector flags = vectors({keep ? keep : graph.constant(Bool{1})}, Level::Row)[0];
   return positions_of(flags.data<Bool>(), flags.size());
-}
-
-DataType common_column_type(const DataType& a, const DataType& b) {
-  if (a->Equals(*b) || b->id() == arrow::Type::NA) return a;
-  if (a->id() == arrow::Type::NA) return b;
-  const std::optional<Type> common = common_type(type_of_values(a), type_of_values(b));
-  return common && !common->is(Family::Opaque) ? common->arrow : nullptr;
-}
-
-Column convert_column(const Column& column, const DataType& type) {
-  if (column->type()->Equals(*type)) return column;
-  if (column->type()->id() == arrow::Type::NA) return null_column(type, column->length());
-  const Frame frame({}, column->length());
-  Evaluation evaluation(frame);
-  return to_column(evaluation.vectors({convert(evaluation.graph.input(column), type)}, Level::Row)[0], type);
 }
 
 }  // namespace shoal

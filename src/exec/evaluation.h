@@ -37,9 +37,4 @@ class Evaluation final : public Binder {
   Frame regrouped_;
 };
 
-/// The type that holds the values of both, or nothing.
-DataType common_column_type(const DataType& a, const DataType& b);
-/// The same values in such a type.
-Column convert_column(const Column& column, const DataType& type);
-
 }  // namespace shoal

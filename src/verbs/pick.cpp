@@ -69,7 +69,7 @@ Frame best(const VerbCall& call) {
   const Column values = evaluation.column(evaluation.bind(call.expr("key")));
   const Term value = blaming(call.expr("key"), [&] { return sortable(evaluation.graph.input(values)); });
   KeptRows pickable{evaluation.graph, keep_valid(nullptr, value)};
-  if (value->type.is(Family::Float)) pickable = pickable.where(compare(Comparison::Equal, value, value));
+  if (value->type.is(Family::Float)) pickable.keep = keep_if(pickable.keep, compare(Comparison::Equal, value, value));
   const Term key = as_key(value);
   const Buffer<Index> candidates = evaluation.rows_where(key->type.lane == Lane::Int ? within_best(pickable, key, n, kLargest) : pickable.keep);
 

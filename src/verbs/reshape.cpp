@@ -7,21 +7,6 @@
 namespace shoal {
 namespace {
 
-// The columns end to end, in a type that holds them all. `what` names them in the error.
-Column stack(std::vector<Column> parts, std::string_view what) {
-  DataType type = parts[0]->type();
-  for (const Column& part : parts) {
-    const DataType common = common_column_type(type, part->type());
-    if (!common) {
-      fail_query("{} would mix {} and {}. Convert one first, with int, float, text, date or timestamp.", what,
-                 Type(type).name(), Type(part->type()).name());
-    }
-    type = common;
-  }
-  for (Column& part : parts) part = convert_column(part, type);
-  return chain(parts);
-}
-
 Frame concat(const VerbCall& call) {
   const bool fills = call.flag("fill");
   std::vector<Frame> frames = {call.frame};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/errors.h"
+#include "exec/casting.h"
 #include "exec/evaluation.h"
 #include "keys/order.h"
 

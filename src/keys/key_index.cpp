@@ -1,0 +1,111 @@
+#include "keys/key_index.h"
+
+#include <atomic>
+
+#include "core/simd.h"
+#include "core/threads.h"
+
+namespace shoal {
+namespace {
+
+// A direct index may be this large however few keys it has, since it still fits in cache.
+constexpr Word kSmallRange = 1 << 16;
+// Up to here, probing a table that spills out of the second-level cache beats partitioning.
+constexpr size_t kMostHashedRows = 1 << 18;
+
+std::vector<uint64_t> lengths_of(const std::vector<Reader>& keys) {
+  std::vector<uint64_t> lengths;
+  for (const Reader& key : keys) lengths.push_back(key.lane() == Lane::Text && key.size() <= kBlockRows ? key.lengths(0, key.size()) : ~uint64_t{0});
+  return lengths;
+}
+
+}  // namespace
+
+KeyIndex::KeyIndex(std::vector<Reader> keys) : lengths_(lengths_of(keys)), encoder_(std::move(keys)) {}
+
+std::optional<KeyIndex> KeyIndex::build(std::vector<Reader> keys, const Bool* usable) {
+  if (tuning.strategy == Strategy::Partition) return std::nullopt;
+  KeyIndex index(std::move(keys));
+  const size_t rows = index.encoder_.rows();
+  const Word range = index.encoder_.range();
+  if (tuning.direct && range > 0 && range <= std::min<Word>(std::max<Word>(kSmallRange, 8 * rows), kNoIndex)) {
+    index.index_directly(usable);
+  } else if (rows <= kMostHashedRows) {
+    index.index_by_hash(usable);
+  } else {
+    return std::nullopt;
+  }
+  return index;
+}
+
+// Any row may win the race for its key: representatives only label keys, and never show in a result.
+void KeyIndex::index_directly(const Bool* usable) {
+  representatives_ = Buffer<Index>(encoder_.range() + 1);
+  Index* rows = representatives_.data();
+  parallel_ranges(representatives_.size(), kMorselRows, [=](size_t begin, size_t end) { std::fill(rows + begin, rows + end, kNoIndex); });
+  std::atomic<size_t> repeats = 0;
+  parallel_ranges(encoder_.rows(), kMorselRows, [&](size_t begin, size_t end) {
+    Index room[kBlockRows];
+    for_blocks(begin, end, [&](size_t at, size_t count) {
+      const Index* keys = encoder_.encode_dense(at, count, room);
+      for (size_t i = 0; i < count; ++i) {
+        __builtin_prefetch(rows + keys[std::min(i + 32, count - 1)], 1);
+        if (usable == nullptr || usable[at + i] != 0) std::atomic_ref(rows[keys[i]]).store(at + i, std::memory_order_relaxed);
+      }
+    });
+    repeats += usable ? std::count(usable + begin, usable + end, 1) : end - begin;
+  });
+  parallel_ranges(representatives_.size(), kMorselRows, [&](size_t begin, size_t end) {
+    repeats -= end - begin - vectorized([=] { return std::count(rows + begin, rows + end, kNoIndex); });
+  });
+  is_unique_ = repeats == 0;
+}
+
+void KeyIndex::index_by_hash(const Bool* usable) {
+  KeyTable& table = table_.emplace(encoder_.width());
+  const Buffer<Word> words(encoder_.width() * kBlockRows);
+  Index ids[kBlockRows];
+  for_blocks(0, encoder_.rows(), [&](size_t at, size_t count) {
+    encoder_.encode(at, count, words.data());
+    table.insert(words.data(), count, at, ids);
+    for (size_t i = 0; i < count; ++i) is_unique_ &= table.first_positions()[ids[i]] == at + i || (usable && usable[at + i] == 0);
+  });
+  representatives_ = Buffer<Index>(table.size() + 1, kNoIndex);
+  for (size_t id = 0; id < table.size(); ++id) {
+    const Index row = table.first_positions()[id];
+    if (usable == nullptr || usable[row] != 0) representatives_[id] = row;
+  }
+}
+
+bool KeyIndex::may_find(std::span<const Reader> keys, size_t begin, size_t count) const {
+  for (size_t key = 0; key < keys.size(); ++key) {
+    if (~lengths_[key] != 0 && (keys[key].lengths(begin, count) & lengths_[key]) == 0) return false;
+  }
+  return true;
+}
+
+void KeyIndex::find(std::span<const Reader> keys, size_t begin, size_t end, Index* rows) const {
+  const Buffer<Word> room(encoder_.width() * kBlockRows);
+  const Reader representatives(Vector(representatives_), Lane::Int);
+  const Index absent = representatives_.size() - 1;
+  for_blocks(begin, end, [&, words = room.data()](size_t at, size_t count) {
+    Index* found = rows + (at - begin);
+    if (!may_find(keys, at, count)) return static_cast<void>(std::fill_n(found, count, kNoIndex));
+    Bool fits[kBlockRows];
+    Index ids[kBlockRows];
+    std::fill_n(fits, count, 1);
+    encoder_.encode_other(keys, at, count, words, fits);
+    if (table_) table_->find(words, count, ids);
+    vectorized([=, hashed = table_.has_value(), fit = +fits, id = +ids] {
+      for (size_t i = 0; i < count; ++i) {
+        const Index number = hashed ? std::min(id[i], absent) : static_cast<Index>(words[i]);
+        id[i] = fit[i] != 0 ? number : absent;
+      }
+    });
+    representatives.gather(ids, count, false, {found});
+  });
+}
+
+std::string KeyIndex::describe() const { return table_ ? "a hash table" : "a direct index"; }
+
+}  // namespace shoal

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+
+#include "keys/key_table.h"
+
+namespace shoal {
+
+/// Finds, for the keys of another table, a row of this one with the same keys. All rows with equal keys have
+/// the same one of them as their representative.
+class KeyIndex {
+ public:
+  /// Gives nothing where the index would not stay in cache, and partitioning both tables is faster.
+  /// Rows that `usable` does not flag are never found; no flags mean all.
+  static std::optional<KeyIndex> build(std::vector<Reader> keys, const Bool* usable);
+
+  /// Whether no two usable rows have the same keys.
+  bool is_unique() const { return is_unique_; }
+  /// Whether what `find` gives stands only once `confirms` has checked it.
+  bool needs_confirming() const { return encoder_.hashes_text(); }
+  bool confirms(std::span<const Reader> keys, const Index* found) const { return encoder_.confirms(keys, found); }
+
+  /// A quick look that can rule out a whole block of rows.
+  bool may_find(std::span<const Reader> keys, size_t begin, size_t count) const;
+  /// The representative, or kNoIndex, for each row of `[begin, end)`.
+  void find(std::span<const Reader> keys, size_t begin, size_t end, Index* rows) const;
+
+  std::string describe() const;
+
+ private:
+  explicit KeyIndex(std::vector<Reader> keys);
+  void index_directly(const Bool* usable);
+  void index_by_hash(const Bool* usable);
+
+  std::vector<uint64_t> lengths_;  // for each text key, as Reader::lengths gives them
+  KeyEncoder encoder_;
+  std::optional<KeyTable> table_;
+  Buffer<Index> representatives_;  // by dense key or by number in the table, and then kNoIndex
+  bool is_unique_ = true;
+};
+
+}  // namespace shoal

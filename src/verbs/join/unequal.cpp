@@ -1,0 +1,274 @@
+// Matches inequalities without comparing all pairs.
+//
+// Within each equality key, the right rows are sorted by the first inequality, so that the rows which meet
+// it are a prefix that a binary search finds. That prefix is walked backward, closest row first, skipping
+// the stretches in which no row can meet the second inequality.
+
+#include <atomic>
+#include <numeric>
+
+#include "core/simd.h"
+#include "core/threads.h"
+#include "exec/trace.h"
+#include "functions/scalar/elementwise.h"
+#include "verbs/join/matches.h"
+
+namespace shoal {
+namespace {
+
+constexpr size_t kFanOut = 16;
+
+/// An inequality in the one form `right < left`, or `right <= left`, on integers that order as the values do.
+struct Bound {
+  Buffer<Int> left;
+  Buffer<Int> right;
+  bool is_strict = false;
+  bool is_flipped = false;
+
+  bool holds(Int right_value, Int left_value) const { return right_value < left_value || (right_value == left_value && !is_strict); }
+};
+
+// Text and wide numbers become their ranks among both sides' values.
+Bound make_bound(const Frame& left, const Frame& right, const JoinCondition& condition, Buffer<Bool>& left_usable, Buffer<Bool>& right_usable) {
+  Column a = left[condition.left];
+  Column b = right[condition.right];
+  const bool shares_order = Type(a->type()).is_ordered_dictionary() && a->type()->Equals(*b->type());
+  if (!shares_order) {
+    a = convert_column(a, condition.type);
+    b = convert_column(b, condition.type);
+  }
+  check_size("The two tables together", left.rows() + right.rows(), 0);
+  const Frame both({{"value", chain({a, b})}}, left.rows() + right.rows());
+  Evaluation evaluation(both);
+  const Term value = evaluation.bind(col("value"));
+  Term key = as_key(value);
+  if (key->type.lane != Lane::Int) key = evaluation.bind(call("dense_rank", {col("value")}));
+  if (value->type.is(Family::Float)) key = mask(key, is_true(compare(Comparison::Equal, value, value)));
+  const Comparison comparison = condition.comparison;
+  Bound bound{.is_strict = comparison == Comparison::Less || comparison == Comparison::Greater,
+              .is_flipped = comparison == Comparison::Less || comparison == Comparison::LessEqual};
+  key = elementwise<Int>({"flip", arrow::int64(), {key}}, [flip = bound.is_flipped ? ~Int{0} : 0](Int x) { return x ^ flip; });
+  const Vector keys = evaluation.vectors({key}, Level::Row)[0];
+  bound.left = Buffer<Int>(keys.memory(), left.rows());
+  bound.right = Buffer<Int>::copy_of({keys.data<Int>() + left.rows(), right.rows()});
+  if (const Bool* valid = keys.values().valid) {
+    both_valid(left_usable.data(), valid, left.rows(), left_usable.data());
+    both_valid(right_usable.data(), valid + left.rows(), right.rows(), right_usable.data());
+  }
+  return bound;
+}
+
+template <class T>
+Buffer<T> picked(const Buffer<T>& values, const Buffer<Index>& rows) {
+  Buffer<T> result(rows.size());
+  gather(sizeof(T), values.data(), rows.data(), rows.size(), result.data());
+  return result;
+}
+
+class SortedRight {
+ public:
+  SortedRight(const MatchRequest& request, Matches equal) : lists_(equal.lists), left_usable_(request.left.rows(), 1) {
+    const size_t rows = request.right.rows();
+    Buffer<Bool> usable(rows, 1);
+    for (const JoinCondition& condition : request.conditions.inequalities) {
+      bounds_.push_back(make_bound(request.left, request.right, condition, left_usable_, usable));
+    }
+    sort(equal, usable);
+    for (Bound& bound : bounds_) bound.right = picked(bound.right, rows_);
+    if (bounds_.size() > 1) summarize_second();
+  }
+
+  /// For a block of left rows, where their keys' rows start, and where those that meet the first bound end.
+  /// The searches advance together, so that their cache misses overlap.
+  void find_prefixes(size_t begin, size_t count, Index* lows, Index* highs) const {
+    Index lengths[kBlockRows];
+    Index longest = 0;
+    for (size_t i = 0; i < count; ++i) {
+      const Index list = left_usable_[begin + i] != 0 ? lists_[begin + i] : kNoIndex;
+      highs[i] = lows[i] = list == kNoIndex ? 0 : starts_[list];
+      lengths[i] = list == kNoIndex ? 0 : starts_[list + 1] - lows[i];
+      longest = std::max(longest, lengths[i]);
+    }
+    const Int* right = bounds_[0].right.data();
+    const Int* left = &bounds_[0].left[begin];
+    for (const bool is_strict = bounds_[0].is_strict; longest > 0; longest /= 2) {
+      Int middles[kBlockRows];
+      for (size_t i = 0; i < count; ++i) middles[i] = right[highs[i] + lengths[i] / 2];  // an empty range reads the slack
+      vectorized([=, middle = +middles, length = +lengths] {
+        for (size_t i = 0; i < count; ++i) {
+          const Index half = length[i] / 2;
+          const bool after = (length[i] > 0) & (is_strict ? middle[i] < left[i] : middle[i] <= left[i]);
+          highs[i] += after ? half + 1 : 0;
+          length[i] = after ? length[i] - half - 1 : half;
+        }
+      });
+    }
+    for (size_t i = 0; i < count; ++i) {
+      const size_t last = std::max<Index>(highs[i], 1) - 1;
+      __builtin_prefetch(&rows_[last]);
+      if (bounds_.size() > 1) __builtin_prefetch(&least_so_far_[last]);
+      if (bounds_.size() > 1) __builtin_prefetch(&bounds_[1].right[last]);
+    }
+  }
+
+  bool all_of_prefix_match() const { return bounds_.size() == 1; }
+
+  /// Calls `visit(right_row)` for the left row's matches, closest first, for as long as it returns true.
+  template <class Visit>
+  void each_match(size_t row, size_t low, size_t high, Visit visit) const {
+    while (high > low) {
+      if (bounds_.size() > 1) {
+        const Bound& second = bounds_[1];
+        if (!second.holds(least_so_far_[high - 1], second.left[row])) return;
+        if (!second.holds(second.right[high - 1], second.left[row])) {
+          high -= hopeless_stretch(high, second.left[row]);
+          continue;
+        }
+      }
+      --high;
+      auto holds = [&](const Bound& bound) { return bound.holds(bound.right[high], bound.left[row]); };
+      if ((bounds_.size() <= 2 || std::all_of(bounds_.begin() + 2, bounds_.end(), holds)) && !visit(rows_[high])) return;
+    }
+  }
+
+ private:
+  // Of equal values, the closest is the last row looking backward, and the first looking forward.
+  void sort(const Matches& equal, const Buffer<Bool>& usable) {
+    const size_t rows = usable.size();
+    const size_t lists = equal.right ? equal.right->starts.size() - 1 : rows;
+    const Buffer<Index> list_of(rows, lists);
+    for (Index list = 0; list < lists; ++list) {
+      for (const Index row : std::span(equal.rows_of(list), equal.size_of(list))) list_of[row] = usable[row] != 0 ? list : lists;
+    }
+    std::vector<SortKey> keys = {{{bounds_[0].right.data()}}};
+    const Buffer<Int> numbers(bounds_[0].is_flipped ? rows : 0);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    if (bounds_[0].is_flipped) keys.push_back({{numbers.data()}, Lane::Int, true});
+    const Arrangement sorted = order_rows(rows, list_of.data(), lists + 1, keys);
+    starts_ = sorted.starts;
+    rows_ = sorted.rows;
+  }
+
+  void summarize_second() {
+    const Buffer<Int>& values = bounds_[1].right;
+    least_so_far_ = Buffer<Int>(values.size());
+    for (size_t list = 0; list + 1 < starts_.size(); ++list) {
+      std::partial_sum(&values[starts_[list]], &values[starts_[list + 1]], &least_so_far_[starts_[list]], std::ranges::min);
+    }
+    for (Buffer<Int> below = values; below.size() >= kFanOut; below = least_of_stretch_.back()) {
+      const Buffer<Int>& level = least_of_stretch_.emplace_back(below.size() / kFanOut);
+      for (size_t i = 0; i < level.size(); ++i) level[i] = std::ranges::min(std::span(&below[i * kFanOut], kFanOut));
+    }
+  }
+
+  // The length of the longest aligned stretch that ends at `end` and fails the second bound throughout.
+  size_t hopeless_stretch(size_t end, Int left) const {
+    size_t length = 1;
+    for (const Buffer<Int>& level : least_of_stretch_) {
+      if (end % kFanOut != 0 || bounds_[1].holds(level[(end /= kFanOut) - 1], left)) break;
+      length *= kFanOut;
+    }
+    return length;
+  }
+
+  std::vector<Bound> bounds_;
+  Buffer<Index> lists_;
+  Buffer<Bool> left_usable_;
+  Buffer<Index> starts_;
+  Buffer<Index> rows_;
+  Buffer<Int> least_so_far_;
+  std::vector<Buffer<Int>> least_of_stretch_;
+};
+
+// Calls `visit(row, low, high)` for the left rows of `[begin, end)`.
+template <class Visit>
+void each_prefix(const SortedRight& sorted, size_t begin, size_t end, Visit visit) {
+  Index lows[kBlockRows];
+  Index highs[kBlockRows];
+  for_blocks(begin, end, [&](size_t at, size_t count) {
+    sorted.find_prefixes(at, count, lows, highs);
+    for (size_t i = 0; i < count; ++i) visit(at + i, lows[i], highs[i]);
+  });
+}
+
+void drop_distant(const MatchRequest& request, const Expr& within, const Buffer<Index>& closest) {
+  const JoinCondition& condition = request.conditions.inequalities[0];
+  const Frame pairs({{"left", request.left[condition.left]}, {"right", take(request.right[condition.right], {closest, true})}}, closest.size());
+  Evaluation evaluation(pairs);
+  const Term too_far = blaming(within, [&] {
+    const Term a = evaluation.graph.input(pairs["left"]);
+    const Term b = evaluation.graph.input(pairs["right"]);
+    const Term limit = evaluation.bind(within);
+    if (limit->level != Level::Constant) fail_query("within must be a distance, the same for all rows.");
+    const bool looks_back = condition.comparison == Comparison::Greater || condition.comparison == Comparison::GreaterEqual;
+    return negate(is_true(compare(Comparison::LessEqual, looks_back ? subtract(a, b) : subtract(b, a), limit)));
+  });
+  for (const Index row : evaluation.rows_where(too_far)) closest[row] = kNoIndex;
+}
+
+// Counting comes first, so that a result which cannot fit is refused before it is made.
+Buffer<Index> count_matches(const MatchRequest& request, const SortedRight& sorted, const Buffer<Index>& only_match) {
+  const size_t rows = only_match.size();
+  const Buffer<Index> counts(rows + 1, 0);
+  const auto most = static_cast<uint64_t>(std::min<double>(kNoIndex, static_cast<double>(memory_limit()) / request.bytes_per_pair));
+  std::atomic<uint64_t> total = 0;
+  std::atomic<bool> gave_up = false;
+  parallel_ranges(rows, tuning.morsel_rows, [&](size_t begin, size_t end) {
+    uint64_t own = 0;
+    each_prefix(sorted, begin, end, [&](size_t row, size_t low, size_t high) {
+      const bool counts_at_once = sorted.all_of_prefix_match();
+      if (!counts_at_once && own + total.load(std::memory_order_relaxed) > most) return gave_up.store(true);
+      Index count = 0;
+      only_match[row] = kNoIndex;
+      sorted.each_match(row, low, high, [&](Index match) {
+        only_match[row] = match;
+        ++count;
+        return !counts_at_once;
+      });
+      own += counts[row] = counts_at_once ? high - low : count;
+    });
+    total += own;
+  });
+  check_join_size(request, gave_up ? "Only part of the join" : "The join", total.load(), [&] {
+    const Index* busiest = std::ranges::max_element(counts);
+    return std::pair<Index, Wide>(busiest - counts.data(), *busiest);
+  });
+  return counts;
+}
+
+}  // namespace
+
+Matches match_unequal(const MatchRequest& request) {
+  const MatchRequest by_keys{request.left, request.right, request.conditions};
+  const SortedRight sorted(request, match_equal(by_keys));
+  note([] { return "inequalities matched by binary search in the sorted right rows"; });
+  const size_t rows = request.left.rows();
+  const JoinCondition& first = request.conditions.inequalities[0];
+  Matches matches{.lists = Buffer<Index>(rows)};
+  if (first.closest || request.any_match) {
+    parallel_ranges(rows, tuning.morsel_rows, [&](size_t begin, size_t end) {
+      each_prefix(sorted, begin, end, [&](size_t row, size_t low, size_t high) {
+        matches.lists[row] = kNoIndex;
+        sorted.each_match(row, low, high, [&](Index match) { return matches.lists[row] = match, false; });
+      });
+    });
+    if (first.within) drop_distant(request, *first.within, matches.lists);
+    return matches;
+  }
+  const Buffer<Index> starts = count_matches(request, sorted, matches.lists);
+  if (vectorized([all = std::span(starts)] { return std::ranges::max(all); }) <= 1) return matches;
+  std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), Index{0});
+  const Buffer<Index> right_rows(starts[rows]);
+  parallel_ranges(rows, std::min(tuning.morsel_rows, kBlockRows), [&](size_t begin, size_t end) {
+    each_prefix(sorted, begin, end, [&](size_t row, size_t low, size_t high) {
+      Index* next = &right_rows[starts[row]];
+      sorted.each_match(row, low, high, [&](Index match) { return *next++ = match, true; });
+      std::sort(&right_rows[starts[row]], next);
+      matches.lists[row] = row;
+    });
+  });
+  matches.right = {starts, right_rows};
+  return matches;
+}
+
+}  // namespace shoal
