@@ -34,7 +34,8 @@ Table import_stream(const nb::capsule& capsule) {
 
 nb::capsule export_stream(const Table& table) {
   auto stream = std::make_unique<ArrowArrayStream>();
-  check(arrow::ExportRecordBatchReader(std::make_shared<arrow::TableBatchReader>(table.to_arrow()), stream.get()));
+  check(arrow::ExportRecordBatchReader(std::make_shared<arrow::TableBatchReader>(table.to_arrow()),
+                                       stream.get()));
   return {stream.release(), kStreamName, [](void* pointer) noexcept {
             const std::unique_ptr<ArrowArrayStream> owned(static_cast<ArrowArrayStream*>(pointer));
             if (owned->release) owned->release(owned.get());
@@ -48,7 +49,8 @@ Options options_from(const Settings& settings) {
   return options;
 }
 
-std::pair<Table, std::vector<std::string>> read_with_warnings(const std::vector<std::string>& paths, const Settings& settings) {
+std::pair<Table, std::vector<std::string>> read_with_warnings(const std::vector<std::string>& paths,
+                                                              const Settings& settings) {
   std::vector<std::string> warnings;
   auto options = options_from<ReadOptions>(settings);
   options.warn = [&](const std::string& message) { warnings.push_back(message); };
@@ -56,13 +58,21 @@ std::pair<Table, std::vector<std::string>> read_with_warnings(const std::vector<
   return {table, warnings};
 }
 
-void tune(const std::string& strategy, bool direct, bool inline_text, bool simd, size_t block_rows, size_t morsel_rows,
-          size_t piece_rows, size_t stripe_rows) {
-  const std::map<std::string, Strategy> strategies = {
-      {"auto", Strategy::Auto}, {"stream", Strategy::Stream}, {"partition", Strategy::Partition}, {"runs", Strategy::Runs}};
+void tune(const std::string& strategy, bool direct, bool inline_text, bool simd, size_t block_rows,
+          size_t morsel_rows, size_t piece_rows, size_t stripe_rows) {
+  const std::map<std::string, Strategy> strategies = {{"auto", Strategy::Auto},
+                                                      {"stream", Strategy::Stream},
+                                                      {"partition", Strategy::Partition},
+                                                      {"runs", Strategy::Runs}};
   auto within = [](size_t rows, size_t most) { return std::clamp<size_t>(rows, 1, most); };
-  tuning = {strategies.at(strategy), direct, inline_text, simd, within(block_rows, kBlockRows), within(morsel_rows, kMorselRows),
-            within(piece_rows, UINT32_MAX), within(stripe_rows, UINT32_MAX)};
+  tuning = {strategies.at(strategy),
+            direct,
+            inline_text,
+            simd,
+            within(block_rows, kBlockRows),
+            within(morsel_rows, kMorselRows),
+            within(piece_rows, UINT32_MAX),
+            within(stripe_rows, UINT32_MAX)};
 }
 
 }  // namespace
@@ -81,22 +91,36 @@ NB_MODULE(_native, module) {
       .def_prop_ro("columns", &Table::columns)
       .def_prop_ro("group_keys", &Table::group_keys)
       .def("query", &Table::query, WithoutLock())
-      .def("explain", [](const Table& table, std::string_view text, const Tables& tables) { return Pipeline(text).explain(table, tables); }, WithoutLock())
-      .def("write", [](const Table& table, const std::string& path, const Settings& settings) { table.write(path, options_from<WriteOptions>(settings)); }, WithoutLock())
+      .def(
+          "explain",
+          [](const Table& table, std::string_view text, const Tables& tables) {
+            return Pipeline(text).explain(table, tables);
+          },
+          WithoutLock())
+      .def(
+          "write",
+          [](const Table& table, const std::string& path, const Settings& settings) {
+            table.write(path, options_from<WriteOptions>(settings));
+          },
+          WithoutLock())
       .def("to_text", [](const Table& table) { return table.to_text(); }, WithoutLock());
 
   module.def("read", read_with_warnings, WithoutLock());
   module.def("threads", threads, "How many threads Shoal uses.");
-  module.def("set_threads", set_threads, "count"_a, "Sets how many threads Shoal uses. That never changes a result.");
+  module.def("set_threads", set_threads, "count"_a,
+             "Sets how many threads Shoal uses. That never changes a result.");
   module.def("version", version);
   module.def("catalog", [] {
     std::vector<std::tuple<std::string, std::string, std::string, std::string>> entries;
-    for (const Entry& entry : catalog()) entries.emplace_back(entry.kind, entry.name, entry.signature, entry.summary);
+    for (const Entry& entry : catalog())
+      entries.emplace_back(entry.kind, entry.name, entry.signature, entry.summary);
     return entries;
   });
 
   const Tuning usual;
-  module.def("tune", tune, "strategy"_a = "auto", "direct"_a = usual.direct, "inline_text"_a = usual.inline_text, "simd"_a = usual.simd,
-             "block_rows"_a = usual.block_rows, "morsel_rows"_a = usual.morsel_rows, "piece_rows"_a = usual.piece_rows,
-             "stripe_rows"_a = usual.stripe_rows, "For tests: forces a strategy and shrinks the sizes that cut work up.");
+  module.def("tune", tune, "strategy"_a = "auto", "direct"_a = usual.direct,
+             "inline_text"_a = usual.inline_text, "simd"_a = usual.simd, "block_rows"_a = usual.block_rows,
+             "morsel_rows"_a = usual.morsel_rows, "piece_rows"_a = usual.piece_rows,
+             "stripe_rows"_a = usual.stripe_rows,
+             "For tests: forces a strategy and shrinks the sizes that cut work up.");
 }

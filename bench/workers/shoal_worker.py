@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 import pyarrow as pa
-import shoal
 
+import shoal
 from bench.workers.session import Session
 
 

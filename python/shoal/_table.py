@@ -83,7 +83,9 @@ def _to_native(data: Any) -> _native.Table:
     if isinstance(data, Table):
         return data._table
     if not isinstance(data, Mapping) and not hasattr(data, "__arrow_c_stream__"):
-        raise _native.Error(f"A table is made from a dict of columns or an Arrow stream, not {type(data).__name__}.")
+        raise _native.Error(
+            f"A table is made from a dict of columns or an Arrow stream, not {type(data).__name__}."
+        )
     try:
         capsule = (pa.table(dict(data)) if isinstance(data, Mapping) else data).__arrow_c_stream__()
     except (pa.ArrowException, TypeError, OverflowError) as error:

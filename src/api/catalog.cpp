@@ -6,10 +6,12 @@ namespace shoal {
 
 std::vector<Entry> catalog() {
   std::vector<Entry> entries;
-  for (const Verb& verb : Verbs::instance().all()) entries.push_back({"verb", verb.signature.name(), verb.signature.text(), verb.summary});
+  for (const Verb& verb : Verbs::instance().all())
+    entries.push_back({"verb", verb.signature.name(), verb.signature.text(), verb.summary});
   for (const Function& function : Registry::instance().functions()) {
     if (function.kind == "operator") continue;
-    entries.push_back({function.kind, function.signature.name(), function.signature.text(), function.summary});
+    entries.push_back(
+        {function.kind, function.signature.name(), function.signature.text(), function.summary});
   }
   return entries;
 }

@@ -38,15 +38,21 @@ int64_t Table::nrow() const { return static_cast<int64_t>(frame_->rows()); }
 std::vector<std::string> Table::columns() const { return frame_->names(); }
 const std::vector<std::string>& Table::group_keys() const { return frame_->keys(); }
 
-Table Table::query(std::string_view pipeline, const Tables& tables) const { return Pipeline(pipeline).run(*this, tables); }
+Table Table::query(std::string_view pipeline, const Tables& tables) const {
+  return Pipeline(pipeline).run(*this, tables);
+}
 
 Table Table::apply(const std::string& verb, Arguments arguments, const Tables& tables) const {
   return Pipeline({call(verb, std::move(arguments))}).run(*this, tables);
 }
 
-void Table::write(const std::string& path, const WriteOptions& options) const { io::write(*to_arrow(), path, options); }
+void Table::write(const std::string& path, const WriteOptions& options) const {
+  io::write(*to_arrow(), path, options);
+}
 
-std::string Table::to_text(const PrintOptions& options) const { return io::to_text(*to_arrow(), group_keys(), options); }
+std::string Table::to_text(const PrintOptions& options) const {
+  return io::to_text(*to_arrow(), group_keys(), options);
+}
 
 Pipeline::Pipeline(std::string_view text) : Pipeline(parse_pipeline(text)) {}
 Pipeline::Pipeline(std::vector<Expr> verbs) : plan_(std::make_shared<const Plan>(std::move(verbs))) {}
@@ -57,12 +63,18 @@ Frames Pipeline::frames_of(const Tables& tables) {
   return frames;
 }
 
-Table Pipeline::run(const Table& input, const Tables& tables) const { return Table(plan_->run(*input.frame_, frames_of(tables))); }
+Table Pipeline::run(const Table& input, const Tables& tables) const {
+  return Table(plan_->run(*input.frame_, frames_of(tables)));
+}
 
-std::string Pipeline::explain(const Table& input, const Tables& tables) const { return plan_->explain(*input.frame_, frames_of(tables)); }
+std::string Pipeline::explain(const Table& input, const Tables& tables) const {
+  return plan_->explain(*input.frame_, frames_of(tables));
+}
 
 bool Pipeline::needs_column(const std::string& name) const { return plan_->needs_column(name); }
 
-Table read(const std::vector<std::string>& paths, const ReadOptions& options) { return Table(io::read(paths, options)); }
+Table read(const std::vector<std::string>& paths, const ReadOptions& options) {
+  return Table(io::read(paths, options));
+}
 
 }  // namespace shoal

@@ -29,12 +29,15 @@ constexpr size_t kMostTextBytes = std::numeric_limits<int32_t>::max();
 
 Memory to_bits(const Bool* flags, size_t count) {
   const Buffer<uint8_t> bits((count + 7) / 8);
-  parallel_ranges(count, 16 * kMorselRows,
-                  [&](size_t begin, size_t end) { pack_bits(flags + begin, end - begin, bits.data() + begin / 8); });
+  parallel_ranges(count, 16 * kMorselRows, [&](size_t begin, size_t end) {
+    pack_bits(flags + begin, end - begin, bits.data() + begin / 8);
+  });
   return bits;
 }
 
-Memory to_bitmap(const Bool* valid, size_t count) { return all_set(valid, count) ? Memory() : to_bits(valid, count); }
+Memory to_bitmap(const Bool* valid, size_t count) {
+  return all_set(valid, count) ? Memory() : to_bits(valid, count);
+}
 
 Array make_array(const Type& type, size_t rows, const std::vector<Memory>& buffers) {
   auto data = arrow::ArrayData::Make(type.arrow, static_cast<int64_t>(rows));
@@ -78,7 +81,8 @@ void build_text(const Type& type, std::span<Text> texts, const Bool* valid, arro
   size_t size = 0;
   for (const Text text : texts) size += text.size() > inlined ? text.size() : 0;
   if (size > kMostTextBytes && !arrow::is_large_binary_like(id)) {
-    if (texts.size() == 1) fail_data("One text has {} bytes, and the limit is 2 GB.", fmt::group_digits(size));
+    if (texts.size() == 1)
+      fail_data("One text has {} bytes, and the limit is 2 GB.", fmt::group_digits(size));
     const size_t half = texts.size() / 2;
     build_text(type, texts.first(half), valid, chunks);
     build_text(type, texts.subspan(half), valid ? valid + half : nullptr, chunks);
@@ -130,7 +134,8 @@ Column take_by_building(const Column& column, const Selection& selection) {
 
 Column extension_storage(const Column& column) {
   arrow::ArrayVector chunks;
-  for (const Array& chunk : column->chunks()) chunks.push_back(static_cast<arrow::ExtensionArray&>(*chunk).storage());
+  for (const Array& chunk : column->chunks())
+    chunks.push_back(static_cast<arrow::ExtensionArray&>(*chunk).storage());
   const auto& type = static_cast<const arrow::ExtensionType&>(*column->type()).storage_type();
   return std::make_shared<arrow::ChunkedArray>(std::move(chunks), type);
 }
@@ -180,7 +185,8 @@ Column take(const Column& column, const Selection& selection) {
   if (column->length() == 0) return null_column(column->type(), rows);
   const Type type(column);
   if (type.is(Family::Opaque)) return take_opaque(column, selection);
-  if (type.is(Family::Dictionary) && !shares_levels(column)) return take(with_distinct_levels(column), selection);
+  if (type.is(Family::Dictionary) && !shares_levels(column))
+    return take(with_distinct_levels(column), selection);
   const Reader reader(column);
   auto fetch = [&](size_t begin, size_t count, Output room) {
     return reader.gather(selection.rows.data() + begin, count, selection.missing, room).valid;
@@ -204,12 +210,14 @@ Column take(const Column& column, const Selection& selection) {
 
 Column chain(const std::vector<Column>& columns) {
   arrow::ArrayVector chunks;
-  for (const Column& column : columns) chunks.insert(chunks.end(), column->chunks().begin(), column->chunks().end());
+  for (const Column& column : columns)
+    chunks.insert(chunks.end(), column->chunks().begin(), column->chunks().end());
   return std::make_shared<arrow::ChunkedArray>(std::move(chunks), columns.front()->type());
 }
 
 Column null_column(const DataType& type, size_t rows) {
-  return std::make_shared<arrow::ChunkedArray>(unwrap(arrow::MakeArrayOfNull(type, static_cast<int64_t>(rows))));
+  return std::make_shared<arrow::ChunkedArray>(
+      unwrap(arrow::MakeArrayOfNull(type, static_cast<int64_t>(rows))));
 }
 
 Column computable(const Column& column) {

@@ -25,7 +25,8 @@ DistinctValues distinct_values(const Reader& reader) {
   const Values values = reader.read_all(holder);
   const size_t width = width_of(reader.lane());
   auto bytes_of = [&](size_t row) {
-    return reader.lane() == Lane::Text ? values.as<Text>()[row] : Text(values.as<char>() + row * width, width);
+    return reader.lane() == Lane::Text ? values.as<Text>()[row]
+                                       : Text(values.as<char>() + row * width, width);
   };
   DistinctValues distinct{Buffer<Index>(reader.size(), kNoIndex), Buffer<Index>(reader.size())};
   const Buffer<Index> slots(std::bit_ceil(4 * reader.size()), kNoIndex);
@@ -52,9 +53,12 @@ bool shares_levels(const Column& column) {
   return std::ranges::all_of(column->chunks(), [&](const Array& chunk) {
     const auto& first = column->chunk(0)->data()->dictionary;
     const auto& own = chunk->data()->dictionary;
-    auto same_bytes = [](const auto& a, const auto& b) { return (a ? a->data() : nullptr) == (b ? b->data() : nullptr); };
-    return own == first || (own->offset == first->offset && own->length == first->length &&
-                            own->child_data.empty() && std::ranges::equal(own->buffers, first->buffers, same_bytes));
+    auto same_bytes = [](const auto& a, const auto& b) {
+      return (a ? a->data() : nullptr) == (b ? b->data() : nullptr);
+    };
+    return own == first ||
+           (own->offset == first->offset && own->length == first->length && own->child_data.empty() &&
+            std::ranges::equal(own->buffers, first->buffers, same_bytes));
   });
 }
 
@@ -75,8 +79,10 @@ Column with_distinct_levels(const Column& column) {
         type.levels->num_chunks() == 0 ? unwrap(arrow::MakeEmptyArray(entries->type()))
                                        : unwrap(arrow::Concatenate(type.levels->chunks())));
   }
-  if (width_of(type.storage) < 4 && distinct.first_rows.size() > size_t{1} << (8 * width_of(type.storage) - 1)) {
-    type = Type(arrow::dictionary(arrow::int32(), entries->type(), type.is_ordered_dictionary()), type.levels);
+  if (width_of(type.storage) < 4 && distinct.first_rows.size() > size_t{1}
+                                                                     << (8 * width_of(type.storage) - 1)) {
+    type =
+        Type(arrow::dictionary(arrow::int32(), entries->type(), type.is_ordered_dictionary()), type.levels);
   }
   std::vector<size_t> first_row = {0};
   std::vector<size_t> first_entry = {0};
@@ -110,7 +116,8 @@ Column decoded(const Column& column) {
   Vector holder;
   const Values codes = indices.read_all(holder);
   const Selection selection{Buffer<Index>(indices.size()), indices.nullable()};
-  for (size_t i = 0; i < indices.size(); ++i) selection.rows[i] = codes.has(i) ? codes.as<Int>()[i] : kNoIndex;
+  for (size_t i = 0; i < indices.size(); ++i)
+    selection.rows[i] = codes.has(i) ? codes.as<Int>()[i] : kNoIndex;
   return take(Type(column).levels, selection);
 }
 

@@ -44,7 +44,8 @@ Bounds widen_bounds(Bounds bounds, Values values, size_t count) {
       least = std::min(least, values.has(i) ? value : kMost);
       most = std::max(most, values.has(i) ? value : kLeast);
     }
-    return least > most ? bounds : Bounds(std::min<Int>(bounds.first, least), std::max<Int>(bounds.second, most));
+    return least > most ? bounds
+                        : Bounds(std::min<Int>(bounds.first, least), std::max<Int>(bounds.second, most));
   });
 }
 
@@ -174,7 +175,8 @@ void Reader::with_decoder(Visit visit) const {
 }
 
 void Reader::copy(const Chunk& chunk, size_t from, size_t count, void* target) const {
-  if (layout_ == Layout::Bits) return unpack_bits(chunk.data, chunk.first_bit + from, count, static_cast<Bool*>(target));
+  if (layout_ == Layout::Bits)
+    return unpack_bits(chunk.data, chunk.first_bit + from, count, static_cast<Bool*>(target));
   with_decoder([=](auto decode) {
     auto* out = static_cast<decltype(decode(chunk, 0))*>(target);
     for (size_t i = 0; i < count; ++i) out[i] = decode(chunk, from + i);
@@ -294,7 +296,8 @@ std::pair<Int, Int> Reader::bounds() const {
                                        : widen_bounds<Int>(found, read(at, count, block.room()), count);
     });
   });
-  return {std::ranges::min(bounds, {}, &Bounds::first).first, std::ranges::max(bounds, {}, &Bounds::second).second};
+  return {std::ranges::min(bounds, {}, &Bounds::first).first,
+          std::ranges::max(bounds, {}, &Bounds::second).second};
 }
 
 uint64_t Reader::lengths(size_t begin, size_t count) const {
@@ -310,8 +313,9 @@ uint64_t Reader::lengths(size_t begin, size_t count) const {
     } else {
       for (size_t i = 0; i < rows; ++i) {
         found |= length_bit(layout_ == Layout::FixedText ? stride_
-                            : layout_ == Layout::Views   ? reinterpret_cast<const arrow::BinaryViewType::c_type*>(data)[i].size()
-                                                         : reinterpret_cast<const Text*>(data)[i].size());
+                            : layout_ == Layout::Views
+                                ? reinterpret_cast<const arrow::BinaryViewType::c_type*>(data)[i].size()
+                                : reinterpret_cast<const Text*>(data)[i].size());
       }
     }
   }

@@ -27,7 +27,8 @@ void stream_copy(void* target, const void* source, size_t bytes) {
   size_t done = std::min(bytes, -reinterpret_cast<uintptr_t>(to) % kLine);
   std::memcpy(to, from, done);
   for (; done + kLine <= bytes; done += kLine) {
-    for (size_t at = done; at < done + kLine; at += 16) hn::Stream(hn::LoadU(lanes, from + at), lanes, to + at);
+    for (size_t at = done; at < done + kLine; at += 16)
+      hn::Stream(hn::LoadU(lanes, from + at), lanes, to + at);
   }
   std::memcpy(to + done, from + done, bytes - done);
 }

@@ -1,12 +1,11 @@
 #include "core/threads.h"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <atomic>
 #include <charconv>
 #include <cstdlib>
 #include <exception>
+#include <pthread.h>
 #include <string_view>
 
 #include <arrow/util/thread_pool.h>

@@ -61,9 +61,9 @@ Type::Type(const Column& column) : Type(column->type()) {
   if (is(Family::Opaque)) levels = column;
   if (!is(Family::Dictionary)) return;
   const auto& values = static_cast<const arrow::DictionaryType&>(*arrow).value_type();
-  levels = std::make_shared<arrow::ChunkedArray>(column->num_chunks() == 0
-                                                     ? unwrap(arrow::MakeEmptyArray(values))
-                                                     : arrow::MakeArray(column->chunk(0)->data()->dictionary));
+  levels = std::make_shared<arrow::ChunkedArray>(
+      column->num_chunks() == 0 ? unwrap(arrow::MakeEmptyArray(values))
+                                : arrow::MakeArray(column->chunk(0)->data()->dictionary));
 }
 
 bool Type::is_ordered_dictionary() const {

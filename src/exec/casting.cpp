@@ -17,7 +17,8 @@ DataType common_column_type(const DataType& a, const DataType& b) {
 }  // namespace
 
 Type type_of_values(const DataType& type) {
-  if (type->id() == arrow::Type::DICTIONARY) return type_of_values(static_cast<const arrow::DictionaryType&>(*type).value_type());
+  if (type->id() == arrow::Type::DICTIONARY)
+    return type_of_values(static_cast<const arrow::DictionaryType&>(*type).value_type());
   return computable(null_column(type, 0))->type();
 }
 

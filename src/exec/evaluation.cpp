@@ -10,9 +10,12 @@ namespace shoal {
 namespace {
 
 [[noreturn]] void report(const StepFailure& failure, const Frame& frame) {
-  std::string place = failure.step->level == Level::Row ? fmt::format("row {}", fmt::group_digits(failure.row)) : "";
-  if (!frame.keys().empty()) place += (place.empty() ? "group " : ", group ") + frame.show_row(frame.keys(), failure.row);
-  const Error error(Error::Kind::Data, place.empty() ? failure.message : fmt::format("In {}: {}", place, failure.message));
+  std::string place =
+      failure.step->level == Level::Row ? fmt::format("row {}", fmt::group_digits(failure.row)) : "";
+  if (!frame.keys().empty())
+    place += (place.empty() ? "group " : ", group ") + frame.show_row(frame.keys(), failure.row);
+  const Error error(Error::Kind::Data,
+                    place.empty() ? failure.message : fmt::format("In {}: {}", place, failure.message));
   if (failure.step->origin) throw Blame{*failure.step->origin, error};
   throw Error(error);
 }
@@ -43,7 +46,8 @@ Term Evaluation::over(const Expr& expr, const Arguments& keys) {
   NamedColumns added;
   any_node(expr, [&](const Expr& part) {
     const std::string& name = part.node().name;
-    if (part.node().kind == Syntax::Name && defined_.contains(name)) added.push_back({name, column(lookup(name))});
+    if (part.node().kind == Syntax::Name && defined_.contains(name))
+      added.push_back({name, column(lookup(name))});
     return false;
   });
   Names key_names;
@@ -67,7 +71,10 @@ Term Evaluation::over(const Expr& expr, const Arguments& keys) {
 std::vector<Vector> Evaluation::vectors(const Terms& terms, Level level) {
   const Program program(terms, level);
   if (program.uses_groups) grouping_ = frame_.grouping(program.uses_spans);
-  note([&] { return fmt::format("{} {} over the rows", program.passes.size(), program.passes.size() == 1 ? "pass" : "passes"); });
+  note([&] {
+    return fmt::format("{} {} over the rows", program.passes.size(),
+                       program.passes.size() == 1 ? "pass" : "passes");
+  });
   try {
     return run(program, *(program.uses_groups ? grouping_ : group_rows({}, frame_.rows())));
   } catch (const StepFailure& failure) {

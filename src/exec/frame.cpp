@@ -28,11 +28,13 @@ Names without_repeats(const Names& names) {
 
 }  // namespace
 
-Frame::Frame(NamedColumns columns, size_t rows, Names keys) : columns_(std::move(columns)), rows_(rows), keys_(std::move(keys)) {
+Frame::Frame(NamedColumns columns, size_t rows, Names keys)
+    : columns_(std::move(columns)), rows_(rows), keys_(std::move(keys)) {
   check_size("The table", rows_, 0);
   std::unordered_set<std::string_view> seen;
   for (const NamedColumn& column : columns_) {
-    if (!seen.insert(column.name).second) fail_query("Two columns would be named {:?}. Give one another name.", column.name);
+    if (!seen.insert(column.name).second)
+      fail_query("Two columns would be named {:?}. Give one another name.", column.name);
   }
   if (!keys_.empty()) learn(keys_, std::make_shared<Groups>(rows_, false));
 }
@@ -54,7 +56,8 @@ const NamedColumn& Frame::at(std::string_view name) const {
   const Names known = names();
   std::string hint = did_you_mean(name, known);
   if (hint.empty() && !known.empty()) {
-    hint = fmt::format(" The columns are {:?}{}.", fmt::join(std::span(known).first(std::min(known.size(), kMostListed)), ", "),
+    hint = fmt::format(" The columns are {:?}{}.",
+                       fmt::join(std::span(known).first(std::min(known.size(), kMostListed)), ", "),
                        known.size() > kMostListed ? " and more" : "");
   }
   fail_query("No column is named {:?}.{}", name, hint);
@@ -62,7 +65,8 @@ const NamedColumn& Frame::at(std::string_view name) const {
 
 std::string Frame::show_row(const Names& names, size_t row) const {
   Names parts;
-  for (const std::string& name : names) parts.push_back(spell_name(name) + " = " + show_value((*this)[name], row));
+  for (const std::string& name : names)
+    parts.push_back(spell_name(name) + " = " + show_value((*this)[name], row));
   return fmt::to_string(fmt::join(parts, ", "));
 }
 
@@ -74,7 +78,8 @@ std::vector<Column> Frame::columns_named(const Names& names) const {
 
 const Frame::Known* Frame::known(const Names& keys) const {
   const std::vector<Column> wanted = columns_named(keys);
-  const auto found = std::ranges::find_if(known_, [&](const Known& entry) { return std::ranges::is_permutation(entry.keys, wanted); });
+  const auto found = std::ranges::find_if(
+      known_, [&](const Known& entry) { return std::ranges::is_permutation(entry.keys, wanted); });
   return found == known_.end() ? nullptr : &*found;
 }
 
@@ -106,7 +111,9 @@ Frame Frame::grouped_by(const Names& keys) const {
 
 Frame Frame::with_columns(NamedColumns columns, const Names& keys) const {
   Frame changed(std::move(columns), rows_);
-  auto is_present = [&](const Column& key) { return std::ranges::count(changed.columns_, key, &NamedColumn::column) > 0; };
+  auto is_present = [&](const Column& key) {
+    return std::ranges::count(changed.columns_, key, &NamedColumn::column) > 0;
+  };
   for (const Known& entry : known_) {
     if (std::ranges::all_of(entry.keys, is_present)) changed.known_.push_back(entry);
   }
@@ -137,7 +144,8 @@ void Frame::inherit_clusters(const Frame& source) {
   for (const Known& entry : source.known_) {
     if (!entry.groups->clustered()) continue;
     Names keys;
-    for (const Column& key : entry.keys) keys.push_back(std::ranges::find(source.columns_, key, &NamedColumn::column)->name);
+    for (const Column& key : entry.keys)
+      keys.push_back(std::ranges::find(source.columns_, key, &NamedColumn::column)->name);
     learn(keys, std::make_shared<Groups>(rows_, true));
   }
 }
@@ -153,9 +161,12 @@ Frame Frame::map_columns(size_t rows, const std::function<Column(const NamedColu
 }
 
 Frame Frame::take(const Selection& selection, const GroupingPtr& used) const {
-  Frame taken = map_columns(selection.rows.size(), [&](const NamedColumn& each) { return shoal::take(each.column, selection); });
+  Frame taken = map_columns(selection.rows.size(),
+                            [&](const NamedColumn& each) { return shoal::take(each.column, selection); });
   if (used && !keys_.empty()) {
-    auto inherited = [used, rows = selection.rows] { return Reader(Vector(used->group_of_row()).pick(rows), Lane::Int); };
+    auto inherited = [used, rows = selection.rows] {
+      return Reader(Vector(used->group_of_row()).pick(rows), Lane::Int);
+    };
     taken.learn(keys_, std::make_shared<Groups>(taken.rows_, false, inherited));
   }
   return taken;
@@ -178,20 +189,26 @@ Frame Frame::slice(size_t begin, size_t end) const {
 
 Frame Frame::permute_within_groups(const Buffer<Index>& rows) const {
   Frame moved = map_columns(rows_, [&](const NamedColumn& each) {
-    return is_key(each.name) && equal_keys_are_identical(each.column->type()) ? each.column : shoal::take(each.column, {rows});
+    return is_key(each.name) && equal_keys_are_identical(each.column->type())
+               ? each.column
+               : shoal::take(each.column, {rows});
   });
   if (!keys_.empty()) moved.learn(keys_, known(keys_)->groups);
   return moved;
 }
 
-void check_size(std::string_view subject, Wide rows, double bytes_per_row, const std::function<std::string()>& detail) {
+void check_size(std::string_view subject, Wide rows, double bytes_per_row,
+                const std::function<std::string()>& detail) {
   constexpr double kGigabyte = 1e9;
   const double bytes = static_cast<double>(rows) * bytes_per_row;
   const auto limit = static_cast<double>(memory_limit());
   if (rows < kNoIndex && bytes <= limit) return;
-  const std::string reason = rows >= kNoIndex ? fmt::format("and a table in memory can have {}", fmt::group_digits(kNoIndex - 1))
-                                              : fmt::format("about {:.1f} GB, and the memory is {:.1f} GB", bytes / kGigabyte, limit / kGigabyte);
-  fail_data("{} would have {} rows, {}.{}", subject, fmt::group_digits(static_cast<uint64_t>(rows)), reason, detail ? " " + detail() : "");
+  const std::string reason =
+      rows >= kNoIndex
+          ? fmt::format("and a table in memory can have {}", fmt::group_digits(kNoIndex - 1))
+          : fmt::format("about {:.1f} GB, and the memory is {:.1f} GB", bytes / kGigabyte, limit / kGigabyte);
+  fail_data("{} would have {} rows, {}.{}", subject, fmt::group_digits(static_cast<uint64_t>(rows)), reason,
+            detail ? " " + detail() : "");
 }
 
 double bytes_per_row(const Frame& frame) {
@@ -201,7 +218,8 @@ double bytes_per_row(const Frame& frame) {
     if (type.lane != Lane::Text && !type.is(Family::Opaque)) {
       bytes += static_cast<double>(width_of(type.storage));
     } else if (frame.rows() > 0) {
-      bytes += static_cast<double>(arrow::util::ReferencedBufferSize(*each.column).ValueOr(0)) / static_cast<double>(frame.rows());
+      bytes += static_cast<double>(arrow::util::ReferencedBufferSize(*each.column).ValueOr(0)) /
+               static_cast<double>(frame.rows());
     }
   }
   return bytes;

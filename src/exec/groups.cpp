@@ -11,10 +11,14 @@ GroupingPtr Groups::get(const Keys& keys, bool needs_spans) {
   const GroupingPtr& other = needs_spans ? for_states_ : for_spans_;
   if (!wanted && other && suits_both_uses(*other)) wanted = other;
   const bool reused = wanted != nullptr;
-  if (!reused) wanted = group_rows(inherited_ ? std::vector{inherited_()} : keys(), rows_, {needs_spans, clustered_});
+  if (!reused)
+    wanted = group_rows(inherited_ ? std::vector{inherited_()} : keys(), rows_, {needs_spans, clustered_});
   note([&] {
     return fmt::format("{}{}: {}", counted(static_cast<int64_t>(wanted->groups()), "group"),
-                       reused ? ", reused" : inherited_ ? ", reused from before the rows changed" : "", wanted->describe());
+                       reused       ? ", reused"
+                       : inherited_ ? ", reused from before the rows changed"
+                                    : "",
+                       wanted->describe());
   });
   return wanted;
 }

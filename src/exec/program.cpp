@@ -24,16 +24,20 @@ Terms closure(Terms open, Descends descends) {
 // Values per row are computed again in each pass that needs them, which costs less than keeping them.
 void plan_rows(Pass& pass, const Terms& outputs) {
   Terms roots = pass.collected;
-  for (const Term reduction : pass.reductions) std::ranges::copy(reduction->dependencies(), std::back_inserter(roots));
+  for (const Term reduction : pass.reductions)
+    std::ranges::copy(reduction->dependencies(), std::back_inserter(roots));
   for (const size_t output : pass.outputs) roots.push_back(outputs[output]);
-  pass.row_steps = closure(std::move(roots), [](Term term) { return term->as<ScalarKernel>() || term->as<MakeScanner>(); });
+  pass.row_steps = closure(std::move(roots),
+                           [](Term term) { return term->as<ScalarKernel>() || term->as<MakeScanner>(); });
   pass.is_serial = std::ranges::any_of(pass.row_steps, &Node::as<MakeScanner>);
-  pass.needs_slots = pass.is_serial || !pass.reductions.empty() || std::ranges::any_of(pass.row_steps, &Node::as<Node::Broadcast>);
+  pass.needs_slots = pass.is_serial || !pass.reductions.empty() ||
+                     std::ranges::any_of(pass.row_steps, &Node::as<Node::Broadcast>);
 }
 
 }  // namespace
 
-Program::Program(const Terms& wanted, Level level) : outputs(wanted), level(level), uses_groups(level == Level::Group) {
+Program::Program(const Terms& wanted, Level level)
+    : outputs(wanted), level(level), uses_groups(level == Level::Group) {
   for (Term& output : outputs) {
     if (level == Level::Row) output = output->graph->per_row(output);
   }
@@ -46,18 +50,21 @@ Program::Program(const Terms& wanted, Level level) : outputs(wanted), level(leve
     if (term->as<Node::Input>()) inputs.push_back(term);
     if (term->as<Node::Constant>()) constants.push_back(term);
     if (term->as<MakeReducer>()) pass_at(term->stage - 1).reductions.push_back(term);
-    if (term->as<ScalarKernel>() && term->level == Level::Group) pass_at(term->stage - 1).group_steps.push_back(term);
+    if (term->as<ScalarKernel>() && term->level == Level::Group)
+      pass_at(term->stage - 1).group_steps.push_back(term);
     if (term->as<Node::OverSpans>()) {
       Pass& pass = pass_at(term->stage - 1);
       pass.span_steps.push_back(term);
       for (const Term needed : term->dependencies()) {
-        if (!needed->as<Node::Input>() && std::ranges::count(pass.collected, needed) == 0) pass.collected.push_back(needed);
+        if (!needed->as<Node::Input>() && std::ranges::count(pass.collected, needed) == 0)
+          pass.collected.push_back(needed);
       }
       uses_spans = true;
     }
     uses_groups |= term->stage > 0 || term->as<MakeScanner>();
   }
-  for (size_t index = 0; level == Level::Row && index < outputs.size(); ++index) pass_at(outputs[index]->stage).outputs.push_back(index);
+  for (size_t index = 0; level == Level::Row && index < outputs.size(); ++index)
+    pass_at(outputs[index]->stage).outputs.push_back(index);
   for (Pass& pass : passes) plan_rows(pass, outputs);
 }
 

@@ -18,7 +18,10 @@ using Reducers = std::vector<std::unique_ptr<Reducer>>;
 class Registers {
  public:
   Registers(size_t ids, size_t steps, size_t block_rows)
-      : values(ids), data_bytes_(round_up(block_rows * sizeof(Wide))), stride_(data_bytes_ + round_up(block_rows)), rooms_(steps * stride_) {}
+      : values(ids),
+        data_bytes_(round_up(block_rows * sizeof(Wide))),
+        stride_(data_bytes_ + round_up(block_rows)),
+        rooms_(steps * stride_) {}
 
   Output room(size_t position) const {
     std::byte* start = rooms_.bytes() + position * stride_;
@@ -44,15 +47,18 @@ class Registers {
 
 /// What all pieces share.
 struct Job {
-  Job(const Program& program, const Grouping& grouping) : program(program), grouping(grouping), constants(program.ids) {
+  Job(const Program& program, const Grouping& grouping)
+      : program(program), grouping(grouping), constants(program.ids) {
     for (const Pass& pass : program.passes) most_steps = std::max(most_steps, pass.row_steps.size());
     // A huge expression gets short blocks, so that its registers stay within about 20 MB.
-    block_rows = std::clamp<size_t>((size_t{1} << 20) / (most_steps + program.constants.size()), 1, tuning.block_rows);
+    block_rows =
+        std::clamp<size_t>((size_t{1} << 20) / (most_steps + program.constants.size()), 1, tuning.block_rows);
     for (const Term term : program.constants) {
       const Buffer<Index> zeros(std::min(block_rows, grouping.rows() + 1), 0);
       constants[term->id] = term->as<Node::Constant>()->value.pick(zeros);
     }
-    for (const Term term : program.inputs) inputs.emplace(term, grouping.arrange(term->as<Node::Input>()->reader));
+    for (const Term term : program.inputs)
+      inputs.emplace(term, grouping.arrange(term->as<Node::Input>()->reader));
     const size_t size = program.level == Level::Row ? grouping.rows() : grouping.groups();
     for (const Term term : program.outputs) outputs.emplace_back(term->type.storage, size);
   }
@@ -80,7 +86,8 @@ class PieceRunner {
     for (size_t index = 0; job_.program.level == Level::Group && index < job_.outputs.size(); ++index) {
       const Term term = job_.program.outputs[index];
       for_group_blocks([&](size_t begin, size_t count) {
-        job_.outputs[index].write(piece_.first_group + begin, count, group_values(term, begin), storage_of(term->type.lane));
+        job_.outputs[index].write(piece_.first_group + begin, count, group_values(term, begin),
+                                  storage_of(term->type.lane));
       });
     }
   }
@@ -91,7 +98,8 @@ class PieceRunner {
     constexpr size_t kMostStripes = 64;
     constexpr size_t kRowsPerState = 16;
     if (pass.is_serial) return 1;
-    const size_t least_rows = std::max(tuning.stripe_rows, pass.reductions.empty() ? 0 : piece_.slots * kRowsPerState);
+    const size_t least_rows =
+        std::max(tuning.stripe_rows, pass.reductions.empty() ? 0 : piece_.slots * kRowsPerState);
     return std::bit_floor(std::clamp<size_t>(piece_.rows() / least_rows, 1, kMostStripes));
   }
 
@@ -112,7 +120,8 @@ class PieceRunner {
       stripes[stripe] = sweep_stripe(pass, bound(stripe), bound(stripe + 1));
     });
     for (size_t index = 0; index < pass.reductions.size(); ++index) {
-      for (size_t stripe = 1; stripe < stripes.size(); ++stripe) stripes[0][index]->merge(*stripes[stripe][index]);
+      for (size_t stripe = 1; stripe < stripes.size(); ++stripe)
+        stripes[0][index]->merge(*stripes[stripe][index]);
       finish(pass.reductions[index], *stripes[0][index]);
     }
   }
@@ -123,7 +132,8 @@ class PieceRunner {
     for (const Term step : pass.reductions) reducers.push_back((*step->as<MakeReducer>())(piece_.slots));
     std::vector<Scanner> scanners(pass.row_steps.size());
     for (size_t position = 0; position < scanners.size(); ++position) {
-      if (const auto* make = pass.row_steps[position]->as<MakeScanner>()) scanners[position] = (*make)(piece_.slots);
+      if (const auto* make = pass.row_steps[position]->as<MakeScanner>())
+        scanners[position] = (*make)(piece_.slots);
     }
     std::vector<Values>& values = registers->values;
     alignas(64) Index slot_room[kBlockRows];
@@ -141,7 +151,8 @@ class PieceRunner {
         const Bool* keep = step->rows.keep ? values[step->rows.keep->id].as<Bool>() : nullptr;
         reducers[index]->add(slots, keep, registers->arguments_of(step), count);
       }
-      for (const auto& [term, target] : collected_) target.write(at - piece_.begin, count, values[term->id], target.storage());
+      for (const auto& [term, target] : collected_)
+        target.write(at - piece_.begin, count, values[term->id], target.storage());
       for (const size_t index : pass.outputs) {
         const Term term = job_.program.outputs[index];
         job_.outputs[index].write(at, count, values[term->id], storage_of(term->type.lane));
@@ -185,7 +196,8 @@ class PieceRunner {
   }
 
   Values group_values(Term term, size_t begin) const {
-    return term->level == Level::Constant ? job_.constants[term->id].values() : known_[term->id].values(begin);
+    return term->level == Level::Constant ? job_.constants[term->id].values()
+                                          : known_[term->id].values(begin);
   }
 
   template <class Compute>
@@ -213,7 +225,8 @@ class PieceRunner {
   void run_group_step(Term step) {
     std::vector<Values> arguments(step->arguments.size());
     compute_for_groups(step, [&](size_t begin, size_t count, Output room) {
-      for (size_t index = 0; index < arguments.size(); ++index) arguments[index] = group_values(step->arguments[index], begin);
+      for (size_t index = 0; index < arguments.size(); ++index)
+        arguments[index] = group_values(step->arguments[index], begin);
       return (*step->as<ScalarKernel>())(arguments, count, room);
     });
   }
@@ -247,13 +260,15 @@ std::vector<Vector> run(const Program& program, const Grouping& grouping) {
   std::vector<Vector> outputs;
   try {
     Job job(program, grouping);
-    parallel_for(grouping.pieces().size(), [&](size_t index) { PieceRunner(job, grouping.pieces()[index]).run(); });
+    parallel_for(grouping.pieces().size(),
+                 [&](size_t index) { PieceRunner(job, grouping.pieces()[index]).run(); });
     outputs = std::move(job.outputs);
   } catch (StepFailure& failure) {
     failure.row = table_row(grouping, failure.step->level, failure.row);
     throw;
   }
-  for (Vector& output : outputs) output = program.level == Level::Row ? grouping.restore_rows(output) : grouping.restore_groups(output);
+  for (Vector& output : outputs)
+    output = program.level == Level::Row ? grouping.restore_rows(output) : grouping.restore_groups(output);
   return outputs;
 }
 

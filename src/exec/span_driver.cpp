@@ -13,7 +13,8 @@ Vector gathered(Values values, Lane lane, std::span<const Index> rows) {
   Vector result(lane, rows.size());
   Bool* valid = values.valid ? result.valid() : nullptr;
   parallel_ranges(rows.size(), task_rows(), [&](size_t begin, size_t end) {
-    gather(result.width(), values, &rows[begin], end - begin, {result.at(begin), valid ? valid + begin : nullptr});
+    gather(result.width(), values, &rows[begin], end - begin,
+           {result.at(begin), valid ? valid + begin : nullptr});
   });
   return result;
 }
@@ -32,7 +33,9 @@ Vector scattered(const Vector& values, std::span<const Index> rows) {
 std::vector<size_t> cut_into_tasks(const Index* starts, size_t groups) {
   std::vector<size_t> cuts = {0};
   while (cuts.back() < groups) {
-    cuts.push_back(std::lower_bound(starts + cuts.back() + 1, starts + groups, starts[cuts.back()] + task_rows()) - starts);
+    cuts.push_back(
+        std::lower_bound(starts + cuts.back() + 1, starts + groups, starts[cuts.back()] + task_rows()) -
+        starts);
   }
   return cuts;
 }
@@ -42,10 +45,12 @@ std::vector<size_t> cut_into_tasks(const Index* starts, size_t groups) {
 // Rows that are not kept form one more group, at the end. No `rows` means that none has to move.
 Arrangement SpanDriver::arrange(const RowChoice& choice) {
   const size_t rows = piece_.rows();
-  if (piece_.groups == 1 && choice == RowChoice()) return {.starts = Buffer<Index>::copy_of({{0, static_cast<Index>(rows)}})};
+  if (piece_.groups == 1 && choice == RowChoice())
+    return {.starts = Buffer<Index>::copy_of({{0, static_cast<Index>(rows)}})};
   if (group_of_row_.empty() && piece_.groups > 1) group_of_row_ = groups_in_piece(grouping_, piece_);
   std::vector<SortKey> keys;
-  for (const auto& [term, descending, nulls_first] : choice.order) keys.push_back({values_of_(term), term->type.lane, descending, nulls_first});
+  for (const auto& [term, descending, nulls_first] : choice.order)
+    keys.push_back({values_of_(term), term->type.lane, descending, nulls_first});
   if (!choice.keep) return order_rows(rows, group_of_row_.data(), piece_.groups, keys);
   const Buffer<Index> groups(rows);
   const auto* keep = values_of_(choice.keep).as<Bool>();
@@ -78,7 +83,9 @@ Vector SpanDriver::run(Term step) {
     }
     const std::vector<size_t> cuts = cut_into_tasks(arrangement.starts.data(), piece_.groups);
     parallel_for(cuts.size() - 1, [&](size_t task) {
-      kernel({cuts[task], cuts[task + 1], arrangement.starts.data(), arrangement.tied.data(), arrangement.rows.data(), arguments}, result);
+      kernel({cuts[task], cuts[task + 1], arrangement.starts.data(), arrangement.tied.data(),
+              arrangement.rows.data(), arguments},
+             result);
     });
   }
   if (placement == Placement::Groups || !moves) return result;

@@ -19,9 +19,9 @@ inline Precedence tighter(Precedence precedence) {
 inline Precedence infix_precedence(std::string_view name) {
   using enum Precedence;
   constexpr std::pair<std::string_view, Precedence> kOperators[] = {
-      {"or", Or},         {"and", And},       {"==", Comparison},     {"!=", Comparison}, {"<", Comparison},
-      {"<=", Comparison}, {">", Comparison},  {">=", Comparison},     {"in", Comparison}, {"not in", Comparison},
-      {"+", Sum},         {"-", Sum},         {"*", Product},         {"/", Product},     {"//", Product},
+      {"or", Or},         {"and", And},      {"==", Comparison}, {"!=", Comparison}, {"<", Comparison},
+      {"<=", Comparison}, {">", Comparison}, {">=", Comparison}, {"in", Comparison}, {"not in", Comparison},
+      {"+", Sum},         {"-", Sum},        {"*", Product},     {"/", Product},     {"//", Product},
       {"%", Product},     {"**", Power}};
   for (const auto& [spelling, precedence] : kOperators) {
     if (spelling == name) return precedence;
@@ -35,7 +35,8 @@ inline Precedence prefix_precedence(std::string_view name) {
 }
 
 inline bool is_keyword(std::string_view word) {
-  constexpr std::array<std::string_view, 8> kKeywords = {"and", "or", "not", "in", "true", "false", "null", "def"};
+  constexpr std::array<std::string_view, 8> kKeywords = {"and",  "or",    "not",  "in",
+                                                         "true", "false", "null", "def"};
   return std::ranges::find(kKeywords, word) != kKeywords.end();
 }
 

@@ -77,7 +77,8 @@ struct Printer {
       text += own == Precedence::Not ? "not " : node.name;
       return print(node.arguments[0].value, own);
     }
-    print(node.arguments[0].value, own == Precedence::Power || own == Precedence::Comparison ? tighter(own) : own);
+    print(node.arguments[0].value,
+          own == Precedence::Power || own == Precedence::Comparison ? tighter(own) : own);
     text += " " + node.name + " ";
     print(node.arguments[1].value, own == Precedence::Power ? Precedence::Sign : tighter(own));
   }
@@ -123,7 +124,8 @@ std::string underline(std::string_view line, size_t begin, size_t end) {
   const std::string before = (from > 0 ? "..." : "") + shown(from, begin);
   const std::string marked = shown(begin, end);
   return fmt::format("{}{}{}{}\n{}{}", before, marked, shown(end, to), to < line.size() ? "..." : "",
-                     std::string(columns(before), ' '), std::string(std::max<size_t>(columns(marked), 1), '^'));
+                     std::string(columns(before), ' '),
+                     std::string(std::max<size_t>(columns(marked), 1), '^'));
 }
 
 Error quote(const Expr& verb, const Blame& blame) {
@@ -131,7 +133,8 @@ Error quote(const Expr& verb, const Blame& blame) {
     Printer printer{.culprit = &blame.culprit.node(), .text = verb.node().name + ": "};
     printer.print(argument);
     if (printer.end == 0) continue;
-    return {blame.error.kind(), underline(printer.text, printer.begin, printer.end) + "\n" + blame.error.what()};
+    return {blame.error.kind(),
+            underline(printer.text, printer.begin, printer.end) + "\n" + blame.error.what()};
   }
   return {blame.error.kind(), fmt::format("{}: {}", verb.node().name, blame.error.what())};
 }

@@ -36,7 +36,8 @@ Signature::Signature(std::string text) : name_(text.substr(0, text.find('('))), 
 Signature::Signature(std::string name, std::vector<Parameter> parameters)
     : name_(std::move(name)), parameters_(std::move(parameters)), positional_(parameters_.size()) {
   std::vector<std::string> parts;
-  for (const auto& [word, fallback] : parameters_) parts.push_back(fallback ? word + " = " + fallback->text() : word);
+  for (const auto& [word, fallback] : parameters_)
+    parts.push_back(fallback ? word + " = " + fallback->text() : word);
   text_ = fmt::format("{}({})", name_, fmt::join(parts, ", "));
 }
 
@@ -47,7 +48,8 @@ Matched Signature::match(const Arguments& arguments) const {
   for (const Argument& argument : arguments) {
     const bool named = !argument.name.empty();
     const size_t index =
-        named ? std::ranges::find(parameters_, argument.name, &Parameter::name) - parameters_.begin() : position++;
+        named ? std::ranges::find(parameters_, argument.name, &Parameter::name) - parameters_.begin()
+              : position++;
     blaming(argument.value, [&] {
       if (index < (named ? parameters_.size() : positional_)) {
         if (values[index]) fail_query("{} is given \"{}\" twice.", name_, parameters_[index].name);

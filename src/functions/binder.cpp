@@ -44,7 +44,8 @@ Term Binder::bind_node(const Expr& expr) {
   switch (node.kind) {
     case Syntax::Literal: return std::visit(LiteralBinder{graph}, node.value);
     case Syntax::Name: return lookup(node.name);
-    case Syntax::List: fail_query("A list cannot stand here. It follows in, or gives an option several keys.");
+    case Syntax::List:
+      fail_query("A list cannot stand here. It follows in, or gives an option several keys.");
     case Syntax::Pipe: fail_query("A pipeline cannot stand here, only where a verb takes a table.");
     case Syntax::Call: break;
   }
@@ -59,7 +60,8 @@ std::vector<OrderKey> Binder::bind_order(const std::vector<Expr>& keys) {
   for (Expr key : keys) {
     const bool descending = is_call(key, "desc");
     if (descending) {
-      key = blaming(key, [&] { return Signature("desc(e)").match(expanded(key).node().arguments).named[0].value; });
+      key = blaming(
+          key, [&] { return Signature("desc(e)").match(expanded(key).node().arguments).named[0].value; });
     }
     order.push_back({bind(key, sortable), descending});
   }
@@ -93,10 +95,12 @@ void Call::reject(std::string_view name, const std::string& message) const {
   throw Blame{expr(name), Error(Error::Kind::Query, message)};
 }
 
-Term Call::constant(std::string_view name, std::string_view wanted, std::initializer_list<Family> families) const {
+Term Call::constant(std::string_view name, std::string_view wanted,
+                    std::initializer_list<Family> families) const {
   const Override unguarded(graph.guard, nullptr);
   const Term term = (*this)[name];
-  if (term->level != Level::Constant || term->nullable || std::ranges::count(families, term->type.family) == 0) {
+  if (term->level != Level::Constant || term->nullable ||
+      std::ranges::count(families, term->type.family) == 0) {
     reject(name, fmt::format("{} must be {}, the same for all rows.", name, wanted));
   }
   return term;
@@ -108,7 +112,8 @@ bool Call::flag(std::string_view name) const {
 
 Int Call::whole(std::string_view name, Int least) const {
   const Term term = constant(name, "a whole number", {Family::Integer});
-  const Int value = term->type.lane == Lane::Int ? term->value<Int>().value_or(0) : std::numeric_limits<Int>::max();
+  const Int value =
+      term->type.lane == Lane::Int ? term->value<Int>().value_or(0) : std::numeric_limits<Int>::max();
   if (value < least) reject(name, fmt::format("{} must be at least {}.", name, least));
   return value;
 }
@@ -128,8 +133,9 @@ size_t Call::choice(std::string_view name, std::initializer_list<std::string> ch
   const std::string given = text(name);
   const auto* found = std::ranges::find(choices, given);
   if (found == choices.end()) {
-    reject(name, fmt::format("{} must be one of {:?}.{}", name, fmt::join(choices.begin(), choices.end(), ", "),
-                             did_you_mean(given, {choices.begin(), choices.end()})));
+    reject(name,
+           fmt::format("{} must be one of {:?}.{}", name, fmt::join(choices.begin(), choices.end(), ", "),
+                       did_you_mean(given, {choices.begin(), choices.end()})));
   }
   return found - choices.begin();
 }

@@ -6,18 +6,39 @@ namespace shoal {
 namespace {
 
 // What other libraries call our functions.
-constexpr std::pair<std::string_view, std::string_view> kForeignNames[] = {
-    {"avg", "mean"},           {"average", "mean"},      {"std", "sd"},
-    {"stddev", "sd"},          {"variance", "var"},      {"corr", "cor"},
-    {"len", "n"},              {"size", "n"},            {"nunique", "n_distinct"},
-    {"n_unique", "n_distinct"}, {"product", "prod"},     {"percentile", "quantile"},
-    {"arg_min", "min_by"},     {"arg_max", "max_by"},    {"string_agg", "join_text"},
-    {"shift", "lag"},          {"row_number", "row_index"}, {"min_rank", "rank"},
-    {"cum_sum", "cumsum"},     {"ffill", "fill_forward"}, {"bfill", "fill_backward"},
-    {"rleid", "run_id"},       {"ifelse", "if_else"},    {"when", "if_else"},
-    {"where", "if_else"},      {"fillna", "coalesce"},   {"fill_null", "coalesce"},
-    {"is_na", "is_null"},      {"isna", "is_null"},      {"pmin", "least"},
-    {"pmax", "greatest"},      {"ln", "log"},            {"str", "text"}};
+constexpr std::pair<std::string_view, std::string_view> kForeignNames[] = {{"avg", "mean"},
+                                                                           {"average", "mean"},
+                                                                           {"std", "sd"},
+                                                                           {"stddev", "sd"},
+                                                                           {"variance", "var"},
+                                                                           {"corr", "cor"},
+                                                                           {"len", "n"},
+                                                                           {"size", "n"},
+                                                                           {"nunique", "n_distinct"},
+                                                                           {"n_unique", "n_distinct"},
+                                                                           {"product", "prod"},
+                                                                           {"percentile", "quantile"},
+                                                                           {"arg_min", "min_by"},
+                                                                           {"arg_max", "max_by"},
+                                                                           {"string_agg", "join_text"},
+                                                                           {"shift", "lag"},
+                                                                           {"row_number", "row_index"},
+                                                                           {"min_rank", "rank"},
+                                                                           {"cum_sum", "cumsum"},
+                                                                           {"ffill", "fill_forward"},
+                                                                           {"bfill", "fill_backward"},
+                                                                           {"rleid", "run_id"},
+                                                                           {"ifelse", "if_else"},
+                                                                           {"when", "if_else"},
+                                                                           {"where", "if_else"},
+                                                                           {"fillna", "coalesce"},
+                                                                           {"fill_null", "coalesce"},
+                                                                           {"is_na", "is_null"},
+                                                                           {"isna", "is_null"},
+                                                                           {"pmin", "least"},
+                                                                           {"pmax", "greatest"},
+                                                                           {"ln", "log"},
+                                                                           {"str", "text"}};
 
 }  // namespace
 
@@ -27,16 +48,18 @@ const Registry& Registry::instance() {
 }
 
 Registry::Registry() {
-  for (const auto add_family : {add_sums, add_moments, add_picks, add_quantiles, add_sequences, add_ranks, add_shifts,
-                                add_cumulatives, add_rolling, add_arithmetic, add_comparisons, add_logic,
-                                add_choices, add_mathematics, add_casts}) {
+  for (const auto add_family : {add_sums, add_moments, add_picks, add_quantiles, add_sequences, add_ranks,
+                                add_shifts, add_cumulatives, add_rolling, add_arithmetic, add_comparisons,
+                                add_logic, add_choices, add_mathematics, add_casts}) {
     add_family(*this);
   }
-  add("window", "over(e, key..)", "The value of e for each row when the table is grouped by the keys instead, or not at all.",
+  add("window", "over(e, key..)",
+      "The value of e for each row when the table is grouped by the keys instead, or not at all.",
       [](Call& call) { return call.binder.over(call.expr("e"), call.rest()); });
 }
 
-void Registry::add(std::string kind, std::string signature, std::string summary, std::function<Term(Call&)> bind) {
+void Registry::add(std::string kind, std::string signature, std::string summary,
+                   std::function<Term(Call&)> bind) {
   const Function& function = functions_.emplace_back(
       Function{std::move(kind), Signature(std::move(signature)), std::move(summary), std::move(bind)});
   const bool is_prefix = function.kind == "operator" && function.signature.text().ends_with("(a)");

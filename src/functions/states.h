@@ -37,7 +37,8 @@ struct ExactSum {
   T sum = 0;
   Int wraps = 0;
   void add(T x) {
-    if (__builtin_add_overflow(sum, x, &sum)) [[unlikely]] wraps += x < 0 ? -1 : 1;
+    if (__builtin_add_overflow(sum, x, &sum)) [[unlikely]]
+      wraps += x < 0 ? -1 : 1;
   }
   void merge(const ExactSum& later) {
     add(later.sum);
@@ -89,7 +90,8 @@ struct Variance {
     squares += step * (x - mean);
   }
   void merge(const Variance& later) {
-    if (count == 0) *this = later;
+    if (count == 0)
+      *this = later;
     else if (later.count > 0) {
       const Float step = later.mean - mean;
       const Float share = later.count / (count + later.count);
@@ -98,11 +100,15 @@ struct Variance {
       count += later.count;
     }
   }
-  std::optional<Float> result() const { return count > 1 ? std::optional(squares / (count - 1)) : std::nullopt; }
+  std::optional<Float> result() const {
+    return count > 1 ? std::optional(squares / (count - 1)) : std::nullopt;
+  }
 };
 
 struct Deviation : Variance {
-  std::optional<Float> result() const { return count > 1 ? std::optional(std::sqrt(squares / (count - 1))) : std::nullopt; }
+  std::optional<Float> result() const {
+    return count > 1 ? std::optional(std::sqrt(squares / (count - 1))) : std::nullopt;
+  }
 };
 
 /// The least or the greatest value. A NaN stays.
@@ -110,10 +116,14 @@ template <class T, bool kGreatest>
 struct Extreme {
   static constexpr bool kAnyOrder = true;
   static constexpr T worst() {
-    if constexpr (std::is_same_v<T, Float>) return kGreatest ? -INFINITY : INFINITY;
-    else if constexpr (std::is_same_v<T, Wide>) return kGreatest ? -kTooLarge : kTooLarge;
-    else if constexpr (std::is_same_v<T, Bool>) return kGreatest ? 0 : 1;
-    else return kGreatest ? std::numeric_limits<T>::min() : std::numeric_limits<T>::max();
+    if constexpr (std::is_same_v<T, Float>)
+      return kGreatest ? -INFINITY : INFINITY;
+    else if constexpr (std::is_same_v<T, Wide>)
+      return kGreatest ? -kTooLarge : kTooLarge;
+    else if constexpr (std::is_same_v<T, Bool>)
+      return kGreatest ? 0 : 1;
+    else
+      return kGreatest ? std::numeric_limits<T>::min() : std::numeric_limits<T>::max();
   }
   T best = worst();
   void add(T x) {
@@ -165,9 +175,11 @@ inline Term to_summable(Term x) { return decode(x)->type.is(Family::Duration) ? 
 Term unchecked_sum(const auto& driver, Term x) {
   const Type& type = x->type;
   if (type.is(Family::Float)) return driver.template fold<Sum<Float>>({"sum", arrow::float64(), {x}});
-  if (type.lane == Lane::Wide) return driver.template fold<ExactSum<Wide>>({"sum", decimal_type(type.scale()), {x}});
+  if (type.lane == Lane::Wide)
+    return driver.template fold<ExactSum<Wide>>({"sum", decimal_type(type.scale()), {x}});
   // A table has under 2^32 rows, so narrow integers cannot overflow.
-  if (type.storage != Storage::I64 && type.storage != Storage::U32) return driver.template fold<Sum<Int>>({"sum", arrow::int64(), {x}});
+  if (type.storage != Storage::I64 && type.storage != Storage::U32)
+    return driver.template fold<Sum<Int>>({"sum", arrow::int64(), {x}});
   return driver.template fold<ExactSum<Int>>({"sum", decimal_type(0), {x}});
 }
 
@@ -177,7 +189,8 @@ Term sum_by(const auto& driver, Term x) {
 }
 
 Term product_by(const auto& driver, Term x) {
-  if (!x->type.is(Family::Integer)) return driver.template fold<Product>({"product", arrow::float64(), {to_float(x)}});
+  if (!x->type.is(Family::Integer))
+    return driver.template fold<Product>({"product", arrow::float64(), {to_float(x)}});
   const Type wide = decimal_type(0);
   return fit(driver.template fold<ExactProduct>({"product", wide, {convert(x, wide)}}), widened(x->type));
 }

@@ -30,7 +30,8 @@ Term Graph::intern(std::string key, Node node) {
     append_bytes(key, term->id);
     node.stage = std::max(node.stage, term->stage);
   }
-  for (const OrderKey& order : node.rows.order) key += {order.descending ? 'd' : 'a', order.nulls_first ? 'f' : 'l'};
+  for (const OrderKey& order : node.rows.order)
+    key += {order.descending ? 'd' : 'a', order.nulls_first ? 'f' : 'l'};
   const auto [entry, is_new] = by_key_.try_emplace(std::move(key));
   if (!is_new) return entry->second;
   if (node.as<MakeReducer>() || node.as<Node::OverSpans>()) ++node.stage;
@@ -52,7 +53,8 @@ Term Graph::constant(Values values, const Type& type) {
     value.write(0, 1, values, value.storage());
     key.append(values.as<char>(), value.width());
   }
-  return intern(std::move(key), {.operation = Node::Constant{value}, .type = type, .nullable = !values.has(0)});
+  return intern(std::move(key),
+                {.operation = Node::Constant{value}, .type = type, .nullable = !values.has(0)});
 }
 
 Term Graph::null(const Type& type) {
@@ -67,15 +69,18 @@ Term Graph::input(const Column& column) {
   if (known) return known;
   const Column usable = computable(column);
   const Reader reader(usable);
-  known = intern(std::move(key),
-                 {.operation = Node::Input{reader}, .type = Type(usable), .level = Level::Row, .nullable = reader.nullable()});
+  known = intern(std::move(key), {.operation = Node::Input{reader},
+                                  .type = Type(usable),
+                                  .level = Level::Row,
+                                  .nullable = reader.nullable()});
   columns_.emplace(known, column);
   return known;
 }
 
 Term Graph::row_numbers(size_t rows) {
-  return intern("row numbers",
-                {.operation = Node::Input{Reader::row_numbers(rows)}, .type = arrow::uint32(), .level = Level::Row});
+  return intern(
+      "row numbers",
+      {.operation = Node::Input{Reader::row_numbers(rows)}, .type = arrow::uint32(), .level = Level::Row});
 }
 
 Column Graph::column_of(Term term) const {
@@ -88,14 +93,19 @@ Term Graph::block_of(Term term) { return term && term->level == Level::Group ? p
 
 Term Graph::per_row(Term term) {
   if (term->level == Level::Row) return term;
-  Node node{.operation = Node::Broadcast{}, .type = term->type, .level = Level::Row, .nullable = term->nullable, .arguments = {term}};
+  Node node{.operation = Node::Broadcast{},
+            .type = term->type,
+            .level = Level::Row,
+            .nullable = term->nullable,
+            .arguments = {term}};
   if (term->level == Level::Constant) node.operation = pass_through;
   return intern("per row", std::move(node));
 }
 
 Node Graph::start(Step& step, Level level) {
-  const bool nullable = step.nulls == Nulls::Possible ||
-                        (step.nulls == Nulls::FromArguments && std::ranges::any_of(step.arguments, &Node::nullable));
+  const bool nullable =
+      step.nulls == Nulls::Possible ||
+      (step.nulls == Nulls::FromArguments && std::ranges::any_of(step.arguments, &Node::nullable));
   if (level == Level::Row) {
     for (Term& argument : step.arguments) argument = block_of(argument);
   }

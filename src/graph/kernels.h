@@ -53,7 +53,8 @@ struct Spans {
 
   template <class Visit>
   void each(Visit visit) const {
-    for (size_t group = first_group; group < last_group; ++group) visit(Span{group, starts[group], starts[group + 1]});
+    for (size_t group = first_group; group < last_group; ++group)
+      visit(Span{group, starts[group], starts[group + 1]});
   }
 };
 using Span = Spans::Span;

@@ -49,7 +49,8 @@ void with_stride(size_t stride, Loop loop) {
 
 }  // namespace
 
-KeyEncoder::KeyEncoder(std::vector<Reader> keys, uint64_t attempt) : keys_(std::move(keys)), attempt_(attempt) {
+KeyEncoder::KeyEncoder(std::vector<Reader> keys, uint64_t attempt)
+    : keys_(std::move(keys)), attempt_(attempt) {
   for (size_t key = 0; key < keys_.size(); ++key) fit(key);
   if (width_ == 1) range_ = open_range_;
 }
@@ -58,7 +59,8 @@ void KeyEncoder::fit(size_t key) {
   const Reader& reader = keys_[key];
   if (reader.lane() == Lane::Text) {
     std::atomic<uint64_t> lengths = 1;
-    parallel_ranges(reader.size(), kMorselRows, [&](size_t begin, size_t end) { lengths |= reader.lengths(begin, end - begin); });
+    parallel_ranges(reader.size(), kMorselRows,
+                    [&](size_t begin, size_t end) { lengths |= reader.lengths(begin, end - begin); });
     const size_t longest = std::bit_width(lengths.load()) - 1;
     if (longest >= kShortText || !tuning.inline_text) return append({.key = key, .form = Form::HashedText});
     return append({.key = key, .form = Form::ShortText, .words = longest / sizeof(Word) + 1});
@@ -123,13 +125,16 @@ void KeyEncoder::write(const Field& field, Values values, size_t count, Word* wo
         for (size_t i = 0; i < count; ++i) fits[i] &= Bool{offset(i) <= span} | Bool{!values.has(i)};
       });
     }
-    case Form::NullFlag: return each([=, factor = field.factor](size_t i) { return values.has(i) ? 0 : factor; });
+    case Form::NullFlag:
+      return each([=, factor = field.factor](size_t i) { return values.has(i) ? 0 : factor; });
     case Form::Whole:
       if (lane == Lane::Float) {
         return each([=](size_t i) -> Word { return values.has(i) ? float_key(values.as<Float>()[i]) : 0; });
       }
       for (size_t word = 0; word < field.words; ++word, ++out) {
-        each([=, step = field.words](size_t i) { return values.has(i) ? values.as<Word>()[i * step + word] : 0; });
+        each([=, step = field.words](size_t i) {
+          return values.has(i) ? values.as<Word>()[i * step + word] : 0;
+        });
       }
       return;
     case Form::ShortText: {
@@ -174,9 +179,11 @@ const Index* KeyEncoder::encode_dense(size_t begin, size_t count, Index* room) c
     const Reader& reader = keys_[field.key];
     // Arithmetic modulo 2^32 is enough, so 32-bit keys need no widening.
     const bool as_stored = width_of(reader.storage()) == sizeof(Index) || reader.lane() == Lane::Bool;
-    const Values values = as_stored ? reader.stored(begin, count, block.room()) : reader.read(begin, count, block.room());
+    const Values values =
+        as_stored ? reader.stored(begin, count, block.room()) : reader.read(begin, count, block.room());
     const size_t width = width_of(as_stored ? reader.storage() : Storage::I64);
-    if (fields_.size() == 1 && width == sizeof(Index) && field.least == 0 && !values.valid && values.data != block.data) {
+    if (fields_.size() == 1 && width == sizeof(Index) && field.least == 0 && !values.valid &&
+        values.data != block.data) {
       return values.as<Index>();
     }
     auto add = [&]<class T>(T) {

@@ -25,7 +25,8 @@ GroupingPtr choose_strategy(const KeyEncoder& keys, GroupingHints hints) {
   }
   if (forced == Strategy::Stream || !hints.needs_spans || fits_in_cache(rows)) {
     const Word slots = keys.range();
-    if (tuning.direct && slots > 0 && slots <= std::min<Word>(kMostDirectSlots, 2 * rows + 64)) return group_directly(keys);
+    if (tuning.direct && slots > 0 && slots <= std::min<Word>(kMostDirectSlots, 2 * rows + 64))
+      return group_directly(keys);
     if (GroupingPtr listed = group_by_listing(keys)) return listed;
   }
   return group_by_partition(keys);
@@ -59,8 +60,9 @@ GroupingPtr group_rows(const std::vector<Reader>& keys, size_t rows, GroupingHin
 }
 
 bool suits_both_uses(const Grouping& grouping) {
-  return grouping.strategy() == Strategy::Runs || grouping.groups() > kMostDirectSlots || fits_in_cache(grouping.rows()) ||
-         tuning.strategy == Strategy::Stream || tuning.strategy == Strategy::Partition;
+  return grouping.strategy() == Strategy::Runs || grouping.groups() > kMostDirectSlots ||
+         fits_in_cache(grouping.rows()) || tuning.strategy == Strategy::Stream ||
+         tuning.strategy == Strategy::Partition;
 }
 
 Reader key_reader(const Column& column, const std::string& name) {
@@ -69,7 +71,9 @@ Reader key_reader(const Column& column, const std::string& name) {
     fail_query("\"{}\" cannot be a key: values of type {} cannot be compared.", name, type.name());
   }
   const Reader reader(column);
-  return type.is(Family::Integer) || (type.is(Family::Decimal) && type.storage != Storage::I128) ? reader.as(Lane::Int) : reader;
+  return type.is(Family::Integer) || (type.is(Family::Decimal) && type.storage != Storage::I128)
+             ? reader.as(Lane::Int)
+             : reader;
 }
 
 Buffer<Index> Grouping::group_positions() const {
@@ -93,7 +97,8 @@ Buffer<Index> Grouping::group_of_row() const {
     parallel_ranges(piece.rows(), 4 * kMorselRows, [&](size_t begin, size_t end) {
       Index room[kBlockRows];
       for_blocks(piece.begin + begin, piece.begin + end, [&](size_t at, size_t count) {
-        gather(sizeof(Index), position_of_slot.data(), slots(piece, at, count, room).of_row, count, &arranged[at]);
+        gather(sizeof(Index), position_of_slot.data(), slots(piece, at, count, room).of_row, count,
+               &arranged[at]);
       });
     });
   });
@@ -110,7 +115,8 @@ GroupedRows rows_by_group(const Grouping& grouping) {
     const Arrangement& found = arrangements[index] =
         order_rows(piece.rows(), groups_in_piece(grouping, piece).data(), piece.groups, {});
     for (size_t group = 0; group < piece.groups; ++group) {
-      grouped.starts[positions[piece.first_group + group] + 1] = found.starts[group + 1] - found.starts[group];
+      grouped.starts[positions[piece.first_group + group] + 1] =
+          found.starts[group + 1] - found.starts[group];
     }
   });
   std::partial_sum(grouped.starts.begin(), grouped.starts.end(), grouped.starts.begin());
@@ -125,7 +131,8 @@ GroupedRows rows_by_group(const Grouping& grouping) {
     for (size_t group = 0; group < piece.groups; ++group) {
       __builtin_prefetch(&grouped.rows[targets[std::min(group + 16, piece.groups - 1)]], 1);
       Index* target = &grouped.rows[targets[group]];
-      for (size_t at = found.starts[group]; at < found.starts[group + 1]; ++at) *target++ = sources[found.rows[at]];
+      for (size_t at = found.starts[group]; at < found.starts[group + 1]; ++at)
+        *target++ = sources[found.rows[at]];
     }
   });
   return grouped;

@@ -15,7 +15,9 @@ constexpr size_t kMostHashedRows = 1 << 18;
 
 std::vector<uint64_t> lengths_of(const std::vector<Reader>& keys) {
   std::vector<uint64_t> lengths;
-  for (const Reader& key : keys) lengths.push_back(key.lane() == Lane::Text && key.size() <= kBlockRows ? key.lengths(0, key.size()) : ~uint64_t{0});
+  for (const Reader& key : keys)
+    lengths.push_back(key.lane() == Lane::Text && key.size() <= kBlockRows ? key.lengths(0, key.size())
+                                                                           : ~uint64_t{0});
   return lengths;
 }
 
@@ -28,7 +30,8 @@ std::optional<KeyIndex> KeyIndex::build(std::vector<Reader> keys, const Bool* us
   KeyIndex index(std::move(keys));
   const size_t rows = index.encoder_.rows();
   const Word range = index.encoder_.range();
-  if (tuning.direct && range > 0 && range <= std::min<Word>(std::max<Word>(kSmallRange, 8 * rows), kNoIndex)) {
+  if (tuning.direct && range > 0 &&
+      range <= std::min<Word>(std::max<Word>(kSmallRange, 8 * rows), kNoIndex)) {
     index.index_directly(usable);
   } else if (rows <= kMostHashedRows) {
     index.index_by_hash(usable);
@@ -42,7 +45,8 @@ std::optional<KeyIndex> KeyIndex::build(std::vector<Reader> keys, const Bool* us
 void KeyIndex::index_directly(const Bool* usable) {
   representatives_ = Buffer<Index>(encoder_.range() + 1);
   Index* rows = representatives_.data();
-  parallel_ranges(representatives_.size(), kMorselRows, [=](size_t begin, size_t end) { std::fill(rows + begin, rows + end, kNoIndex); });
+  parallel_ranges(representatives_.size(), kMorselRows,
+                  [=](size_t begin, size_t end) { std::fill(rows + begin, rows + end, kNoIndex); });
   std::atomic<size_t> repeats = 0;
   parallel_ranges(encoder_.rows(), kMorselRows, [&](size_t begin, size_t end) {
     Index room[kBlockRows];
@@ -50,7 +54,8 @@ void KeyIndex::index_directly(const Bool* usable) {
       const Index* keys = encoder_.encode_dense(at, count, room);
       for (size_t i = 0; i < count; ++i) {
         __builtin_prefetch(rows + keys[std::min(i + 32, count - 1)], 1);
-        if (usable == nullptr || usable[at + i] != 0) std::atomic_ref(rows[keys[i]]).store(at + i, std::memory_order_relaxed);
+        if (usable == nullptr || usable[at + i] != 0)
+          std::atomic_ref(rows[keys[i]]).store(at + i, std::memory_order_relaxed);
       }
     });
     repeats += usable ? std::count(usable + begin, usable + end, 1) : end - begin;
@@ -68,7 +73,8 @@ void KeyIndex::index_by_hash(const Bool* usable) {
   for_blocks(0, encoder_.rows(), [&](size_t at, size_t count) {
     encoder_.encode(at, count, words.data());
     table.insert(words.data(), count, at, ids);
-    for (size_t i = 0; i < count; ++i) is_unique_ &= table.first_positions()[ids[i]] == at + i || (usable && usable[at + i] == 0);
+    for (size_t i = 0; i < count; ++i)
+      is_unique_ &= table.first_positions()[ids[i]] == at + i || (usable && usable[at + i] == 0);
   });
   representatives_ = Buffer<Index>(table.size() + 1, kNoIndex);
   for (size_t id = 0; id < table.size(); ++id) {

@@ -18,7 +18,9 @@ class KeyIndex {
   bool is_unique() const { return is_unique_; }
   /// Whether what `find` gives stands only once `confirms` has checked it.
   bool needs_confirming() const { return encoder_.hashes_text(); }
-  bool confirms(std::span<const Reader> keys, const Index* found) const { return encoder_.confirms(keys, found); }
+  bool confirms(std::span<const Reader> keys, const Index* found) const {
+    return encoder_.confirms(keys, found);
+  }
 
   /// A quick look that can rule out a whole block of rows.
   bool may_find(std::span<const Reader> keys, size_t begin, size_t count) const;

@@ -28,7 +28,8 @@ bool same_key(const Word* a, const Word* b, auto width) {
 // The slot that holds the key, or the empty one where it belongs.
 size_t probe(const Index* slots, size_t mask, const Word* keys, const Word* key, Word hash, auto width) {
   size_t slot = (hash >> kSlotShift) & mask;
-  while (slots[slot] != kNoIndex && !same_key(keys + size_t{slots[slot]} * width, key, width)) slot = (slot + 1) & mask;
+  while (slots[slot] != kNoIndex && !same_key(keys + size_t{slots[slot]} * width, key, width))
+    slot = (slot + 1) & mask;
   return slot;
 }
 
@@ -66,7 +67,8 @@ void KeyTable::reserve(size_t keys) {
   for_blocks(0, size_, [&](size_t begin, size_t count) {
     hash_keys(&keys_[begin * width_], width_, count, hashes);
     for (size_t id = begin; id < begin + count; ++id) {
-      slots_[probe(slots_.data(), slots_.size() - 1, keys_.data(), &keys_[id * width_], hashes[id - begin], width_)] = id;
+      slots_[probe(slots_.data(), slots_.size() - 1, keys_.data(), &keys_[id * width_], hashes[id - begin],
+                   width_)] = id;
     }
   });
 }
@@ -101,9 +103,11 @@ void KeyTable::find(const Word* words, size_t count, Index* ids) const {
   if (size_ == 0) return static_cast<void>(std::fill_n(ids, count, kNoIndex));
   Word hashes[kBlockRows];
   hash_keys(words, width_, count, hashes);
-  with_words(width_, [=, &hashes, slots = slots_.data(), mask = slots_.size() - 1, keys = keys_.data()](auto width) {
-    for (size_t i = 0; i < count; ++i) ids[i] = slots[probe(slots, mask, keys, words + i * width, hashes[i], width)];
-  });
+  with_words(width_,
+             [=, &hashes, slots = slots_.data(), mask = slots_.size() - 1, keys = keys_.data()](auto width) {
+               for (size_t i = 0; i < count; ++i)
+                 ids[i] = slots[probe(slots, mask, keys, words + i * width, hashes[i], width)];
+             });
 }
 
 }  // namespace shoal

@@ -55,12 +55,14 @@ class Packer {
 
   void add(const SortKey& key) {
     const Values values = key.values;
-    if (values.valid) add_part(nullptr, !key.nulls_first, [=](size_t row) -> Word { return values.valid[row]; });
+    if (values.valid)
+      add_part(nullptr, !key.nulls_first, [=](size_t row) -> Word { return values.valid[row]; });
     auto add_values = [&](auto word_of) { add_part(values.valid, key.descending, word_of); };
     switch (key.lane) {
       case Lane::Bool: return add_values([=](size_t row) -> Word { return values.as<Bool>()[row]; });
       case Lane::Int: return add_values([=](size_t row) { return values.as<Word>()[row] ^ kSignBit; });
-      case Lane::Float: return add_values([=](size_t row) { return float_key(values.as<Float>()[row]) ^ kSignBit; });
+      case Lane::Float:
+        return add_values([=](size_t row) { return float_key(values.as<Float>()[row]) ^ kSignBit; });
       case Lane::Wide:
         add_values([=](size_t row) { return values.as<Word>()[2 * row + 1] ^ kSignBit; });
         return add_values([=](size_t row) { return values.as<Word>()[2 * row]; });
@@ -94,7 +96,8 @@ class Packer {
       if (!values.has(row)) continue;
       const Text& text = values.as<Text>()[row];
       if (first == nullptr) shared = (first = &text)->size();
-      if (!text.starts_with(first->substr(0, shared))) shared = std::ranges::mismatch(text, *first).in1 - text.begin();
+      if (!text.starts_with(first->substr(0, shared)))
+        shared = std::ranges::mismatch(text, *first).in1 - text.begin();
       longest = std::max(longest, text.size());
     }
     return {shared, longest};
@@ -199,7 +202,8 @@ void refine(const Arrangement& arrangement, std::span<const SortKey> keys, std::
     Bool* tied = &arrangement.tied[run.begin];
     if (count <= kFewRows && tuning.block_rows > kFewRows) {
       for (size_t i = 1; i < count; ++i) {
-        for (size_t j = i; j > 0 && compare_rows(keys, rows[j - 1], rows[j]) > 0; --j) std::swap(rows[j - 1], rows[j]);
+        for (size_t j = i; j > 0 && compare_rows(keys, rows[j - 1], rows[j]) > 0; --j)
+          std::swap(rows[j - 1], rows[j]);
       }
       for (size_t i = 1; i < count; ++i) tied[i] = compare_rows(keys, rows[i - 1], rows[i]) == 0;
       continue;
@@ -228,12 +232,14 @@ template <class T, class ValueOf>
 void distribute(const Buffer<Index>& starts, const Index* group_of_row, T* target, ValueOf value_of) {
   const Buffer<Index> cursors = Buffer<Index>::copy_of(starts);
   Index* next = cursors.data();
-  for (size_t row = 0, count = starts[starts.size() - 1]; row < count; ++row) target[next[group_of_row[row]]++] = value_of(row);
+  for (size_t row = 0, count = starts[starts.size() - 1]; row < count; ++row)
+    target[next[group_of_row[row]]++] = value_of(row);
 }
 
 }  // namespace
 
-Arrangement order_rows(size_t count, const Index* group_of_row, size_t groups, std::span<const SortKey> keys) {
+Arrangement order_rows(size_t count, const Index* group_of_row, size_t groups,
+                       std::span<const SortKey> keys) {
   if (groups == 1) group_of_row = nullptr;
   Arrangement result{Buffer<Index>(count), find_starts(count, group_of_row, groups)};
   if (keys.empty() || count == 0) {
@@ -263,7 +269,9 @@ Arrangement order_rows(size_t count, const Index* group_of_row, size_t groups, s
   }
 
   std::vector<std::vector<Run>> runs((count + step_rows() - 1) / step_rows());
-  parallel_ranges(count, step_rows(), [&](size_t begin, size_t end) { find_runs(result.tied, begin, end, count, runs[begin / step_rows()]); });
+  parallel_ranges(count, step_rows(), [&](size_t begin, size_t end) {
+    find_runs(result.tied, begin, end, count, runs[begin / step_rows()]);
+  });
   parallel_for(runs.size(), [&](size_t index) { refine(result, keys, std::move(runs[index])); });
   return result;
 }

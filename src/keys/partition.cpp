@@ -8,7 +8,8 @@
 namespace shoal {
 namespace {
 
-void gather_from_places(size_t width, const void* source, const uint16_t* places, size_t count, void* target) {
+void gather_from_places(size_t width, const void* source, const uint16_t* places, size_t count,
+                        void* target) {
   with_width(width, [=]<class T>(T) {
 #pragma GCC unroll 8
     for (size_t i = 0; i < count; ++i) static_cast<T*>(target)[i] = static_cast<const T*>(source)[places[i]];
@@ -105,7 +106,8 @@ Vector Partition::unsplit(const Vector& arranged) const {
         const Slice part = slice(begin / morsel_rows_, piece);
         std::memcpy(stage->data() + part.place * width, bytes + part.arranged * width, part.rows * width);
       }
-      gather_from_places(width, stage->data(), places(begin), end - begin, static_cast<std::byte*>(target) + begin * width);
+      gather_from_places(width, stage->data(), places(begin), end - begin,
+                         static_cast<std::byte*>(target) + begin * width);
     });
   };
   restore(arranged.width(), arranged.data(), restored.data());

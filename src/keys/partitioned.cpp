@@ -77,20 +77,23 @@ class Partitioned final : public Grouping {
           for (size_t i = 0; i < count; ++i) piece[i] = hash[i] >> 1 >> (63 - bits);
         });
       };
-      number_groups<KeyTable>(split_keys<Word>(keys.rows(), keys.width(), encode), keys.width(), keys.width());
+      number_groups<KeyTable>(split_keys<Word>(keys.rows(), keys.width(), encode), keys.width(),
+                              keys.width());
     }
   }
 
   Strategy strategy() const override { return Strategy::Partition; }
   std::string describe() const override {
     return fmt::format("partition by {} into {}, because the work would not fit in cache at once",
-                       dense_ ? "dense keys" : "hash", counted(static_cast<int64_t>(pieces_.size()), "piece"));
+                       dense_ ? "dense keys" : "hash",
+                       counted(static_cast<int64_t>(pieces_.size()), "piece"));
   }
 
   Slots slots(const Piece& piece, size_t begin, size_t count, Index* room) const override {
     if (piece.groups == 1) return Slots::first();
     const Memory& ids = found_[&piece - pieces_.data()].ids;
-    if (piece.groups > kShortIds) return {reinterpret_cast<const Index*>(ids.bytes()) + (begin - piece.begin)};
+    if (piece.groups > kShortIds)
+      return {reinterpret_cast<const Index*>(ids.bytes()) + (begin - piece.begin)};
     const auto* narrow = reinterpret_cast<const uint16_t*>(ids.bytes()) + (begin - piece.begin);
     vectorized([=] { std::copy_n(narrow, count, room); });
     return {room};
@@ -133,7 +136,8 @@ class Partitioned final : public Grouping {
         encode(at, count, &scratch->keys[(at - begin) * width], &scratch->piece[at - begin]);
       });
       const uint16_t* places = partition_.place(begin, {scratch->piece.data(), end - begin});
-      scatter_to_places(width * sizeof(Key), scratch->keys.data(), places, end - begin, scratch->staged.data());
+      scatter_to_places(width * sizeof(Key), scratch->keys.data(), places, end - begin,
+                        scratch->staged.data());
       stream_copy(&split[begin * width], scratch->staged.data(), (end - begin) * width * sizeof(Key));
       finish_streaming();
     });
@@ -157,12 +161,15 @@ class Partitioned final : public Grouping {
       table->clear();
       const Buffer<Index> ids(piece.rows());
       auto keys_of = [&](size_t morsel) {
-        return &split[(morsel * partition_.morsel_rows() + partition_.slice(morsel, found.piece).place) * width];
+        return &split[(morsel * partition_.morsel_rows() + partition_.slice(morsel, found.piece).place) *
+                      width];
       };
       for (size_t morsel = 0; morsel < partition_.morsels(); ++morsel) {
         const Partition::Slice slice = partition_.slice(morsel, found.piece);
-        const auto* next = reinterpret_cast<const char*>(keys_of(std::min(morsel + 1, partition_.morsels() - 1)));
-        for (size_t at = 0; at < std::min<size_t>(slice.rows * width * sizeof(Key), 2048); at += 64) __builtin_prefetch(next + at);
+        const auto* next =
+            reinterpret_cast<const char*>(keys_of(std::min(morsel + 1, partition_.morsels() - 1)));
+        for (size_t at = 0; at < std::min<size_t>(slice.rows * width * sizeof(Key), 2048); at += 64)
+          __builtin_prefetch(next + at);
         table->insert(keys_of(morsel), slice.rows, slice.arranged, &ids[slice.arranged - piece.begin]);
       }
       found.first_positions = Buffer<Index>::copy_of(table->first_positions());
@@ -171,7 +178,8 @@ class Partitioned final : public Grouping {
         found.ids = ids;
       } else if (piece.groups > 1) {
         const Buffer<uint16_t> narrow(piece.rows());
-        vectorized([from = ids.data(), count = ids.size(), to = narrow.data()] { std::copy_n(from, count, to); });
+        vectorized(
+            [from = ids.data(), count = ids.size(), to = narrow.data()] { std::copy_n(from, count, to); });
         found.ids = narrow;
       }
     });
@@ -194,7 +202,8 @@ class Partitioned final : public Grouping {
       const Buffer<Index>& firsts = found_[index].first_positions;
       const Index* next = firsts.begin();
       for (size_t morsel = 0; morsel <= morsels; ++morsel) {
-        const size_t start = morsel < morsels ? partition_.slice(morsel, found_[index].piece).arranged : rows();
+        const size_t start =
+            morsel < morsels ? partition_.slice(morsel, found_[index].piece).arranged : rows();
         while (next != firsts.end() && *next < start) ++next;
         groups_before[index * (morsels + 1) + morsel] = next - firsts.begin();
       }
@@ -210,7 +219,8 @@ class Partitioned final : public Grouping {
         const Partition::Slice slice = partition_.slice(morsel, found_[index].piece);
         const Index* before = &groups_before[index * (morsels + 1) + morsel];
         for (Index group = before[0]; group < before[1]; ++group) {
-          marks[found_[index].first_positions[group] - slice.arranged + slice.place] = pieces_[index].first_group + group;
+          marks[found_[index].first_positions[group] - slice.arranged + slice.place] =
+              pieces_[index].first_group + group;
         }
       }
       const uint16_t* places = partition_.places(0);

@@ -15,7 +15,8 @@ class Runs final : public Grouping {
  public:
   Runs(Buffer<Index> starts, size_t rows, bool known) : starts_(std::move(starts)), known_(known) {
     for (const Index* first = starts_.begin(); first != starts_.end();) {
-      const Index* last = std::lower_bound(first + 1, static_cast<const Index*>(starts_.end()), *first + tuning.piece_rows);
+      const Index* last =
+          std::lower_bound(first + 1, static_cast<const Index*>(starts_.end()), *first + tuning.piece_rows);
       const auto groups = static_cast<size_t>(last - first);
       pieces_.push_back({.begin = *first,
                          .end = last == starts_.end() ? rows : *last,
@@ -28,7 +29,8 @@ class Runs final : public Grouping {
 
   Strategy strategy() const override { return Strategy::Runs; }
   std::string describe() const override {
-    return known_ ? "runs, because the table is known to have equal keys side by side" : "runs, because the keys are sorted";
+    return known_ ? "runs, because the table is known to have equal keys side by side"
+                  : "runs, because the keys are sorted";
   }
 
   Slots slots(const Piece& piece, size_t begin, size_t count, Index* room) const override {
@@ -71,7 +73,8 @@ uint8_t flag_changes(const Word* words, size_t width, size_t count, Bool* change
     uint8_t directions = 0;
     for (size_t i = 0; i < count; ++i) {
       changes[i] = words[i] != words[i + 1];
-      directions |= static_cast<uint8_t>((words[i] < words[i + 1]) * kRises | (words[i] > words[i + 1]) * kFalls);
+      directions |=
+          static_cast<uint8_t>((words[i] < words[i + 1]) * kRises | (words[i] > words[i + 1]) * kFalls);
     }
     return directions;
   });

@@ -26,7 +26,8 @@ Buffer<uint8_t> choose_buckets(std::span<const Word> words, int shift) {
 
 void sort_words(std::span<Word> words, int bits, Word* spare) {
   if (words.size() <= 1) return;
-  if (words.size() <= 4 * tuning.stripe_rows) return hwy::VQSort(words.data(), words.size(), hwy::SortAscending());
+  if (words.size() <= 4 * tuning.stripe_rows)
+    return hwy::VQSort(words.data(), words.size(), hwy::SortAscending());
   if (std::ranges::is_sorted(words)) return;
 
   const int shift = std::max(bits - kCellBits, 0);

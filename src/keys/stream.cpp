@@ -26,7 +26,10 @@ class Direct final : public Grouping {
       : keys_(std::move(keys)), slot_of_group_(keys_.range()), first_rows_(keys_.range()) {
     const size_t groups = find_first_rows();
     first_rows_.truncate(groups);
-    pieces_ = {{.end = keys_.rows(), .groups = groups, .slots = keys_.range(), .slot_of_group = {slot_of_group_.data(), groups}}};
+    pieces_ = {{.end = keys_.rows(),
+                .groups = groups,
+                .slots = keys_.range(),
+                .slot_of_group = {slot_of_group_.data(), groups}}};
   }
 
   std::string describe() const override {
@@ -127,7 +130,8 @@ GroupingPtr group_by_listing(const KeyEncoder& keys) {
     }
   });
   if (too_many) return nullptr;
-  if (tables.size() == 1) return std::make_shared<Listed>(group_of_row, Buffer<Index>::copy_of(tables[0].first_positions()));
+  if (tables.size() == 1)
+    return std::make_shared<Listed>(group_of_row, Buffer<Index>::copy_of(tables[0].first_positions()));
 
   KeyTable merged(keys.width());
   std::vector<Buffer<Index>> renumbered;
@@ -136,11 +140,13 @@ GroupingPtr group_by_listing(const KeyEncoder& keys) {
     const Buffer<Index>& ids = renumbered.emplace_back(table.size());
     merged.insert(table.keys(), table.size(), 0, ids.data());
     if (merged.size() > kMostGroups) return nullptr;
-    for (const Index id : merged.first_positions().subspan(first_rows.size())) first_rows.push_back(table.first_positions()[id]);
+    for (const Index id : merged.first_positions().subspan(first_rows.size()))
+      first_rows.push_back(table.first_positions()[id]);
   }
   parallel_ranges(rows, step, [&](size_t begin, size_t end) {
     const Index* ids = renumbered[begin / step].data();
-    for (uint16_t& group : std::span(group_of_row).subspan(begin, begin == 0 ? 0 : end - begin)) group = ids[group];
+    for (uint16_t& group : std::span(group_of_row).subspan(begin, begin == 0 ? 0 : end - begin))
+      group = ids[group];
   });
   return std::make_shared<Listed>(group_of_row, Buffer<Index>::copy_of(first_rows));
 }

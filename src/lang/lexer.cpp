@@ -15,10 +15,10 @@ constexpr std::string_view kByteOrderMark = "\ufeff";
 
 // What people who know other languages type, and what to write instead.
 constexpr std::pair<std::string_view, std::string_view> kForeignMarks[] = {
-    {"%>%", "|"}, {"%in%", "in [..]"}, {"|>", "|"},      {"&&", "and"},    {"||", "or"},     {"<>", "!="},
+    {"%>%", "|"}, {"%in%", "in [..]"}, {"|>", "|"},      {"&&", "and"},    {"||", "or"},    {"<>", "!="},
     {"&", "and"}, {"~", "not"},        {"\u201c", "\""}, {"\u201d", "\""}, {"\u2018", "'"}, {"\u2019", "'"}};
-constexpr std::string_view kMarks[] = {"**", "//", "==", "!=", "<=", ">=", "+", "-", "*", "/", "%", "^",
-                                       "<",  ">",  "=",  "(",  ")",  "[",  "]", ",", ";", "|"};
+constexpr std::string_view kMarks[] = {"**", "//", "==", "!=", "<=", ">=", "+", "-", "*", "/", "%",
+                                       "^",  "<",  ">",  "=",  "(",  ")",  "[", "]", ",", ";", "|"};
 
 bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
 
@@ -75,7 +75,8 @@ class Lexer {
       if (accept(mark)) return {Token::Kind::Mark, mark == "^" ? "**" : std::string(mark)};
     }
     ++at_;
-    fail(first == '!' ? "Write not here." : "This character has no meaning here. Put a name that has it in `backticks`.");
+    fail(first == '!' ? "Write not here."
+                      : "This character has no meaning here. Put a name that has it in `backticks`.");
   }
 
   Token number() {
@@ -127,7 +128,8 @@ class Lexer {
 
 std::vector<Token> tokenize(std::string_view source) {
   if (source.size() > kLongestSource) {
-    fail_query("The pipeline has {}, and the limit is 1 MB.", counted(static_cast<int64_t>(source.size()), "byte"));
+    fail_query("The pipeline has {}, and the limit is 1 MB.",
+               counted(static_cast<int64_t>(source.size()), "byte"));
   }
   arrow::util::InitializeUTF8();
   if (!arrow::util::ValidateUTF8(source)) fail_query("The pipeline is not UTF-8 text.");
@@ -143,7 +145,8 @@ void fail_syntax(std::string_view source, size_t begin, size_t end, std::string_
   const auto above = std::ranges::count(source.substr(0, first), '\n');
   const std::string place = above == 0 && last == source.size() ? "" : fmt::format("line {}: ", above + 1);
   const std::string line = place + std::string(source.substr(first, last - first));
-  fail_query("{}\n{}", underline(line, place.size() + begin - first, place.size() + std::min(end, last) - first),
+  fail_query("{}\n{}",
+             underline(line, place.size() + begin - first, place.size() + std::min(end, last) - first),
              message);
 }
 

@@ -96,7 +96,8 @@ class Parser {
     Expr body = expression();
     parameters_.clear();
     expect(";", "; after the function's body");
-    definitions_.insert_or_assign(function, Definition{Signature(function, std::move(parameters)), std::move(body)});
+    definitions_.insert_or_assign(function,
+                                  Definition{Signature(function, std::move(parameters)), std::move(body)});
   }
 
   static std::string hidden(const std::string& parameter) { return "\xff" + parameter; }
@@ -180,7 +181,8 @@ class Parser {
     if (as_whole.ptr == end && as_whole.ec == std::errc()) return whole;
     if (as_whole.ptr == end) fail(token, "This integer does not fit in 64 bits. Add .0 to make it a float.");
     Float real = 0;
-    if (std::from_chars(token.text.data(), end, real).ec != std::errc()) fail(token, "No float can hold this number.");
+    if (std::from_chars(token.text.data(), end, real).ec != std::errc())
+      fail(token, "No float can hold this number.");
     return real;
   }
 
@@ -189,7 +191,8 @@ class Parser {
     if (const auto found = definitions_.find(word.text); found != definitions_.end()) {
       std::map<std::string, Expr> values;
       try {
-        const Matched matched = blaming(null(), [&] { return found->second.signature.match(node.arguments); });
+        const Matched matched =
+            blaming(null(), [&] { return found->second.signature.match(node.arguments); });
         for (const Argument& argument : matched.named) values.emplace(hidden(argument.name), argument.value);
       } catch (const Blame& blame) {
         fail(word, blame.error.what());

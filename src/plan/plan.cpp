@@ -25,7 +25,8 @@ Blame with_reading_note(const Blame& blame, const Frame& frame) {
 class Runner {
  public:
   /// A rehearsal runs on no rows, to find the mistakes in a pipeline before any work is spent on it.
-  Runner(const Frame& input, const Frames& tables, bool rehearses) : input_(input), tables_(tables), rehearses_(rehearses) {}
+  Runner(const Frame& input, const Frames& tables, bool rehearses)
+      : input_(input), tables_(tables), rehearses_(rehearses) {}
 
   /// What ends a rehearsal: the columns from here on depend on the data.
   struct Unforeseeable {};
@@ -50,15 +51,17 @@ class Runner {
     Names known = {"input"};
     for (const auto& entry : tables_) known.push_back(entry.first);
     const std::string hint = did_you_mean(name, known);
-    fail_query("No table is named {0:?}.{1}", name,
-               hint.empty() ? fmt::format(" Pass it as query(.., {0}=table), or with -t {0}=FILE.", name) : hint);
+    fail_query(
+        "No table is named {0:?}.{1}", name,
+        hint.empty() ? fmt::format(" Pass it as query(.., {0}=table), or with -t {0}=FILE.", name) : hint);
   }
 
   Frame table(const Expr& expr) const {
     const Expr::Node& node = expanded(expr).node();
     if (node.kind != Syntax::Pipe) {
       return blaming(expr, [&] {
-        if (node.kind != Syntax::Name) fail_query("This must be a table's name, or a pipeline in brackets that starts from one.");
+        if (node.kind != Syntax::Name)
+          fail_query("This must be a table's name, or a pipeline in brackets that starts from one.");
         return prepared(named(expr));
       });
     }
@@ -73,7 +76,9 @@ class Runner {
     try {
       return blaming(step, [&] {
         Binder constants;
-        return verb.apply({{constants, verb.signature, step.node().arguments}, frame, std::bind_front(&Runner::table, this)});
+        return verb.apply({{constants, verb.signature, step.node().arguments},
+                           frame,
+                           std::bind_front(&Runner::table, this)});
       });
     } catch (const Blame& blame) {
       throw quote(step, with_reading_note(blame, frame));
@@ -102,8 +107,11 @@ Frame Plan::run(const Frame& input, const Frames& tables) const {
   if (is_tiny(input) && tables.empty()) return Runner(input, tables, false).run(steps_);
   rehearse(steps_, input, tables);
   NamedColumns needed = input.columns();
-  std::erase_if(needed, [&](const NamedColumn& column) { return !input.is_key(column.name) && !needs_column(column.name); });
-  return Runner(input.with_columns(std::move(needed), input.keys()), tables, false).run(sort_summaries_late(steps_));
+  std::erase_if(needed, [&](const NamedColumn& column) {
+    return !input.is_key(column.name) && !needs_column(column.name);
+  });
+  return Runner(input.with_columns(std::move(needed), input.keys()), tables, false)
+      .run(sort_summaries_late(steps_));
 }
 
 std::string Plan::explain(const Frame& input, const Frames& tables) const {

@@ -34,7 +34,8 @@ Frame rename(const VerbCall& call) {
   for (const Argument& argument : call.rest()) {
     blaming(argument.value, [&] {
       if (argument.name.empty()) fail_query("Write rename(new = old).");
-      if (!new_names.emplace(column_name(call.frame, argument.value), argument.name).second) fail_query("This column is renamed twice.");
+      if (!new_names.emplace(column_name(call.frame, argument.value), argument.name).second)
+        fail_query("This column is renamed twice.");
     });
   }
   auto change = [&](std::string& name) {
@@ -71,9 +72,11 @@ Frame define_columns(const Frame& frame, const Arguments& definitions) {
 }
 
 void add_column_verbs(Verbs& verbs) {
-  verbs.add("mutate(name = e..)", "Adds or replaces columns. A value per group is repeated over the group's rows.",
+  verbs.add("mutate(name = e..)",
+            "Adds or replaces columns. A value per group is repeated over the group's rows.",
             [](const VerbCall& call) { return define_columns(call.frame, call.rest()); });
-  verbs.add("select(name = e..)", "Keeps the named and the newly defined columns, and the group columns.", select);
+  verbs.add("select(name = e..)", "Keeps the named and the newly defined columns, and the group columns.",
+            select);
   verbs.add("drop(name..)", "Removes columns.", drop);
   verbs.add("rename(new = old..)", "Renames columns, group columns included.", rename);
 }

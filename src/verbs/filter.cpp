@@ -8,15 +8,20 @@ namespace shoal {
 namespace {
 
 // Names the first condition that is null where the others leave the answer open.
-[[noreturn]] void fail_on_nulls(const VerbCall& call, Evaluation& evaluation, const Terms& conditions, Term all, Level level) {
+[[noreturn]] void fail_on_nulls(const VerbCall& call, Evaluation& evaluation, const Terms& conditions,
+                                Term all, Level level) {
   for (size_t index = 0;; ++index) {
-    const Vector open = evaluation.vectors({negate(either(is_valid(conditions[index]), is_valid(all)))}, level)[0];
+    const Vector open =
+        evaluation.vectors({negate(either(is_valid(conditions[index]), is_valid(all)))}, level)[0];
     const Buffer<Index> places = positions_of(open.data<Bool>(), open.size());
     if (places.empty()) continue;
     const bool by_row = level == Level::Row;
-    const std::string first = by_row                       ? fmt::format(", first in row {}", fmt::group_digits(places[0]))
-                              : call.frame.keys().empty() ? ""
-                                                           : ", first for " + call.frame.show_row(call.frame.keys(), evaluation.grouping()->first_rows()[places[0]]);
+    const std::string first =
+        by_row ? fmt::format(", first in row {}", fmt::group_digits(places[0]))
+        : call.frame.keys().empty()
+            ? ""
+            : ", first for " +
+                  call.frame.show_row(call.frame.keys(), evaluation.grouping()->first_rows()[places[0]]);
     blaming(call.rest()[index].value, [&] {
       fail_data("This condition is null for {}{}. To drop those, add skip_nulls = true.",
                 counted(static_cast<int64_t>(places.size()), by_row ? "row" : "group"), first);
@@ -31,7 +36,9 @@ Term bind_condition(Evaluation& evaluation, const Argument& condition, Level lev
       fail_query("This condition has no value per row. To keep or drop whole groups, use filter_groups.");
     }
     if (level == Level::Group && term->level == Level::Row) {
-      fail_query("This condition has a value per row, and filter_groups needs one per group. Wrap it in any or all, or use filter.");
+      fail_query(
+          "This condition has a value per row, and filter_groups needs one per group. Wrap it in any or all, "
+          "or use filter.");
     }
     return term;
   });
@@ -49,23 +56,30 @@ Frame filter(const VerbCall& call) {
     all = all ? both(all, conditions.back()) : conditions.back();
   }
   const Vector verdicts = evaluation.vectors({skips_nulls ? is_true(all) : all}, Level::Row)[0];
-  if (!all_set(verdicts.values().valid, verdicts.size())) fail_on_nulls(call, evaluation, conditions, all, kLevel);
+  if (!all_set(verdicts.values().valid, verdicts.size()))
+    fail_on_nulls(call, evaluation, conditions, all, kLevel);
   return call.frame.keep(positions_of(verdicts.data<Bool>(), verdicts.size()), evaluation.grouping());
 }
 
 Frame distinct(const VerbCall& call) {
   const Frame& frame = call.frame;
-  const Frame keyed = call.rest().empty() ? frame.grouped_by(frame.names()) : subgroups(frame, call.rest_values());
-  return keyed.keys().empty() ? frame.slice(0, std::min<size_t>(frame.rows(), 1)) : frame.keep(keyed.grouping()->first_rows());
+  const Frame keyed =
+      call.rest().empty() ? frame.grouped_by(frame.names()) : subgroups(frame, call.rest_values());
+  return keyed.keys().empty() ? frame.slice(0, std::min<size_t>(frame.rows(), 1))
+                              : frame.keep(keyed.grouping()->first_rows());
 }
 
 }  // namespace
 
 void add_filters(Verbs& verbs) {
   verbs.add("filter(condition.., skip_nulls = false)",
-            "The rows where every condition is true, in their order. A null answer is an error unless it is skipped.", filter<Level::Row>);
-  verbs.add("filter_groups(condition.., skip_nulls = false)", "The groups for which every condition is true, with their rows in order.", filter<Level::Group>);
-  verbs.add("distinct(key..)", "The first row of each distinct key in each group. No keys mean all columns.", distinct);
+            "The rows where every condition is true, in their order. A null answer is an error unless it is "
+            "skipped.",
+            filter<Level::Row>);
+  verbs.add("filter_groups(condition.., skip_nulls = false)",
+            "The groups for which every condition is true, with their rows in order.", filter<Level::Group>);
+  verbs.add("distinct(key..)", "The first row of each distinct key in each group. No keys mean all columns.",
+            distinct);
 }
 
 }  // namespace shoal

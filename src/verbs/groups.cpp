@@ -32,8 +32,9 @@ Frame summarize(const Frame& frame, const Arguments& definitions) {
       protect_key(frame, name_of(definition), "overwritten");
       terms.push_back(evaluation.bind(definition.value));
       if (terms.back()->level != Level::Row) return;
-      fail_query("This gives a value per row, and summarize needs one per group. Wrap it in an aggregate such as "
-                 "sum or first, or use mutate.");
+      fail_query(
+          "This gives a value per row, and summarize needs one per group. Wrap it in an aggregate such as "
+          "sum or first, or use mutate.");
     });
     evaluation.define(name_of(definition), terms.back());
   }
@@ -44,7 +45,8 @@ Frame summarize(const Frame& frame, const Arguments& definitions) {
   Frame result(keys, keys.empty() ? 1 : frame.rows());
   if (!keys.empty() && grouping.groups() < frame.rows()) result = result.take({grouping.first_rows()});
   NamedColumns summaries;
-  for (size_t index = 0; index < values.size(); ++index) summaries.push_back({name_of(definitions[index]), values[index]});
+  for (size_t index = 0; index < values.size(); ++index)
+    summaries.push_back({name_of(definitions[index]), values[index]});
   result = result.with(summaries);
   return keys.empty() ? result : result.known_clustered(frame.keys());
 }
@@ -54,7 +56,8 @@ Frame count(const VerbCall& call) {
   std::ranges::copy(names_of(call.rest()), std::back_inserter(keys));
   const std::string name = call.text("name");
   if (std::ranges::count(keys, name) > 0) {
-    fail_query("A key is named {:?} already. Give the counts another name: count(.., name = \"rows\").", name);
+    fail_query("A key is named {:?} already. Give the counts another name: count(.., name = \"rows\").",
+               name);
   }
   return summarize(define_columns(call.frame, call.rest()).grouped_by(keys), {{name, shoal::call("n")}});
 }
@@ -70,12 +73,17 @@ Frame subgroups(const Frame& frame, const std::vector<Expr>& keys) {
 
 void add_grouping_verbs(Verbs& verbs) {
   verbs.add("group_by(key = e.., order = \"original\")",
-            "Groups the rows, in place of any earlier grouping. The orders \"cluster\" and \"sort\" first move the rows "
-            "as those verbs do.", group_by);
-  verbs.add("ungroup()", "Removes the grouping.", [](const VerbCall& call) { return call.frame.grouped_by({}); });
-  verbs.add("summarize(name = e..)", "A row per group, in group order: the keys, then the new columns. The result is ungrouped.",
+            "Groups the rows, in place of any earlier grouping. The orders \"cluster\" and \"sort\" first "
+            "move the rows "
+            "as those verbs do.",
+            group_by);
+  verbs.add("ungroup()", "Removes the grouping.",
+            [](const VerbCall& call) { return call.frame.grouped_by({}); });
+  verbs.add("summarize(name = e..)",
+            "A row per group, in group order: the keys, then the new columns. The result is ungrouped.",
             [](const VerbCall& call) { return summarize(call.frame, call.rest()); });
-  verbs.add("count(key = e.., name = \"n\")", "The number of rows for each combination of the groups and these keys.", count);
+  verbs.add("count(key = e.., name = \"n\")",
+            "The number of rows for each combination of the groups and these keys.", count);
 }
 
 }  // namespace shoal

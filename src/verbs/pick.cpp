@@ -15,14 +15,17 @@ Frame slice(const Frame& frame, Int start, Int stop) {
   stop = std::clamp(stop, -kFarthest, kFarthest);
   if (frame.keys().empty()) {
     const auto rows = static_cast<Int>(frame.rows());
-    auto place = [&](Int position) { return std::clamp<Int>(position < 0 ? position + rows : position, 0, rows); };
+    auto place = [&](Int position) {
+      return std::clamp<Int>(position < 0 ? position + rows : position, 0, rows);
+    };
     return frame.slice(place(start), std::max(place(start), place(stop)));
   }
   Evaluation evaluation(frame);
   Graph& graph = evaluation.graph;
   auto bounded = [&](Comparison comparison, Int position) {
     const Term constant = graph.constant(position);
-    return compare(comparison, rows_before(graph, nullptr), position < 0 ? add(KeptRows{graph}.count(), constant) : constant);
+    return compare(comparison, rows_before(graph, nullptr),
+                   position < 0 ? add(KeptRows{graph}.count(), constant) : constant);
   };
   Term keep = start == 0 ? nullptr : bounded(Comparison::GreaterEqual, start);
   if (stop < kFarthest) keep = keep_if(keep, bounded(Comparison::Less, stop));
@@ -51,11 +54,13 @@ uint64_t scramble(uint64_t bits) {
 
 Frame sample(const VerbCall& call) {
   Evaluation evaluation(call.frame);
-  const Term lot = elementwise<Int>({"lot", arrow::int64(), {evaluation.graph.row_numbers(call.frame.rows())}},
-                                    [seed = scramble(call.whole("seed"))](Int row) {
-                                      return static_cast<Int>(scramble(seed + (row + 1) * 0x9e3779b97f4a7c15));
-                                    });
-  const Buffer<Index> rows = evaluation.rows_where(within_best({evaluation.graph}, lot, call.whole("n", 0), false));
+  const Term lot =
+      elementwise<Int>({"lot", arrow::int64(), {evaluation.graph.row_numbers(call.frame.rows())}},
+                       [seed = scramble(call.whole("seed"))](Int row) {
+                         return static_cast<Int>(scramble(seed + (row + 1) * 0x9e3779b97f4a7c15));
+                       });
+  const Buffer<Index> rows =
+      evaluation.rows_where(within_best({evaluation.graph}, lot, call.whole("n", 0), false));
   return call.frame.keep(rows, evaluation.grouping());
 }
 
@@ -69,12 +74,15 @@ Frame best(const VerbCall& call) {
   const Column values = evaluation.column(evaluation.bind(call.expr("key")));
   const Term value = blaming(call.expr("key"), [&] { return sortable(evaluation.graph.input(values)); });
   KeptRows pickable{evaluation.graph, keep_valid(nullptr, value)};
-  if (value->type.is(Family::Float)) pickable.keep = keep_if(pickable.keep, compare(Comparison::Equal, value, value));
+  if (value->type.is(Family::Float))
+    pickable.keep = keep_if(pickable.keep, compare(Comparison::Equal, value, value));
   const Term key = as_key(value);
-  const Buffer<Index> candidates = evaluation.rows_where(key->type.lane == Lane::Int ? within_best(pickable, key, n, kLargest) : pickable.keep);
+  const Buffer<Index> candidates = evaluation.rows_where(
+      key->type.lane == Lane::Int ? within_best(pickable, key, n, kLargest) : pickable.keep);
 
   const GroupingPtr grouping = evaluation.grouping() ? evaluation.grouping() : frame.grouping();
-  const Buffer<Index> groups = grouping->groups() > 1 ? Vector(grouping->group_of_row()).pick(candidates).indices() : Buffer<Index>();
+  const Buffer<Index> groups =
+      grouping->groups() > 1 ? Vector(grouping->group_of_row()).pick(candidates).indices() : Buffer<Index>();
   const Frame few({}, candidates.size());
   Evaluation among(few);
   const SortColumns order(among, {{sortable(among.graph.input(take(values, {candidates}))), kLargest}});
@@ -95,14 +103,20 @@ Frame best(const VerbCall& call) {
 }  // namespace
 
 void add_picking_verbs(Verbs& verbs) {
-  verbs.add("head(n = 10)", "The first n rows of each group, in their order.", [](const VerbCall& call) { return slice(call.frame, 0, call.whole("n", 0)); });
+  verbs.add("head(n = 10)", "The first n rows of each group, in their order.",
+            [](const VerbCall& call) { return slice(call.frame, 0, call.whole("n", 0)); });
   verbs.add("tail(n = 10)", "The last n rows of each group, in their order.", tail);
-  verbs.add("slice(start, stop = null)", "Each group's rows from start up to stop, counted as in Python.", [](const VerbCall& call) {
-    return slice(call.frame, call.has("start") ? call.whole("start") : 0, call.has("stop") ? call.whole("stop") : kFarthest);
-  });
-  verbs.add("sample(n, seed = 0)", "n random rows of each group, in their order. The same seed picks the same rows.", sample);
-  verbs.add("top(n, key, ties = false)", "Each group's n rows with the largest key, best first, group after group.", best<true>);
-  verbs.add("bottom(n, key, ties = false)", "Each group's n rows with the smallest key, best first, group after group.", best<false>);
+  verbs.add("slice(start, stop = null)", "Each group's rows from start up to stop, counted as in Python.",
+            [](const VerbCall& call) {
+              return slice(call.frame, call.has("start") ? call.whole("start") : 0,
+                           call.has("stop") ? call.whole("stop") : kFarthest);
+            });
+  verbs.add("sample(n, seed = 0)",
+            "n random rows of each group, in their order. The same seed picks the same rows.", sample);
+  verbs.add("top(n, key, ties = false)",
+            "Each group's n rows with the largest key, best first, group after group.", best<true>);
+  verbs.add("bottom(n, key, ties = false)",
+            "Each group's n rows with the smallest key, best first, group after group.", best<false>);
 }
 
 }  // namespace shoal

@@ -25,8 +25,10 @@ Frame concat(const VerbCall& call) {
     for (const Frame& frame : frames) {
       const NamedColumn* own = frame.find(column.name);
       if (!own && !fills) {
-        const std::string table = parts.empty() ? "The first table" : call.rest()[parts.size() - 1].value.text();
-        fail_query("{} has no column {:?}.{} To fill it with nulls, add fill = true.", table, column.name, did_you_mean(column.name, frame.names()));
+        const std::string table =
+            parts.empty() ? "The first table" : call.rest()[parts.size() - 1].value.text();
+        fail_query("{} has no column {:?}.{} To fill it with nulls, add fill = true.", table, column.name,
+                   did_you_mean(column.name, frame.names()));
       }
       parts.push_back(own ? own->column : null_column(arrow::null(), frame.rows()));
     }
@@ -38,7 +40,8 @@ Frame concat(const VerbCall& call) {
 Frame without(const Frame& frame, const Names& names) {
   for (const std::string& name : names) protect_key(frame, name, "pivoted");
   NamedColumns columns = frame.columns();
-  std::erase_if(columns, [&](const NamedColumn& column) { return std::ranges::count(names, column.name) > 0; });
+  std::erase_if(columns,
+                [&](const NamedColumn& column) { return std::ranges::count(names, column.name) > 0; });
   return frame.with_columns(std::move(columns), frame.keys());
 }
 
@@ -53,7 +56,8 @@ Frame pivot_longer(const VerbCall& call) {
     const Buffer<Index> picked(rows);
     parallel_ranges(frame.rows(), kMorselRows, [&](size_t begin, size_t end) {
       for (size_t row = begin; row < end; ++row) {
-        for (size_t name = 0; name < names.size(); ++name) picked[row * names.size() + name] = row * per_row + name * per_name;
+        for (size_t name = 0; name < names.size(); ++name)
+          picked[row * names.size() + name] = row * per_row + name * per_name;
       }
     });
     return Selection{picked};
@@ -100,7 +104,9 @@ Frame pivot_wider(const VerbCall& call) {
   if (call.has("fill")) {
     const Frame one({}, 1);
     Evaluation evaluation(one);
-    values = blaming(call.expr("fill"), [&] { return stack({values, evaluation.column(evaluation.bind(call.expr("fill")))}, "The cells"); });
+    values = blaming(call.expr("fill"), [&] {
+      return stack({values, evaluation.column(evaluation.bind(call.expr("fill")))}, "The cells");
+    });
   }
   const Frame keys = line_keys(call, {names_from, values_from});
   const GroupingPtr lines = keys.grouped_by(keys.names()).grouping();
@@ -108,8 +114,9 @@ Frame pivot_wider(const VerbCall& call) {
   Buffer<Index> first_rows = lines->first_rows();
   first_rows.truncate(std::min(first_rows.size(), frame.rows()));
   const double cell_bytes = bytes_per_row(Frame({frame.at(values_from)}, frame.rows()));
-  check_size("The result", first_rows.size(), cell_bytes * static_cast<double>(labels->groups()),
-             [&] { return fmt::format("It has {}.", counted(static_cast<int64_t>(labels->groups()), "new column")); });
+  check_size("The result", first_rows.size(), cell_bytes * static_cast<double>(labels->groups()), [&] {
+    return fmt::format("It has {}.", counted(static_cast<int64_t>(labels->groups()), "new column"));
+  });
 
   const Buffer<Index> line_of_row = lines->group_of_row();
   const GroupedRows by_label = rows_by_group(*labels);
@@ -117,13 +124,16 @@ Frame pivot_wider(const VerbCall& call) {
   NamedColumns columns = keys.take({first_rows}).columns();
   for (size_t label = 0; label < labels->groups(); ++label) {
     const Selection cells{Buffer<Index>(first_rows.size(), absent), absent == kNoIndex};
-    for (const Index row : std::span(&by_label.rows[by_label.starts[label]], &by_label.rows[by_label.starts[label + 1]])) {
+    for (const Index row :
+         std::span(&by_label.rows[by_label.starts[label]], &by_label.rows[by_label.starts[label + 1]])) {
       if (std::exchange(cells.rows[line_of_row[row]], row) == absent) continue;
       Names cell = keys.names();
       cell.push_back(names_from);
-      fail_data("There are two values for the cell of {}. Summarize them first, or add a column to keys.", frame.show_row(cell, row));
+      fail_data("There are two values for the cell of {}. Summarize them first, or add a column to keys.",
+                frame.show_row(cell, row));
     }
-    columns.push_back({label_at(frame[names_from], by_label.rows[by_label.starts[label]]), take(values, cells)});
+    columns.push_back(
+        {label_at(frame[names_from], by_label.rows[by_label.starts[label]]), take(values, cells)});
   }
   return {std::move(columns), first_rows.size(), frame.keys()};
 }
@@ -131,10 +141,14 @@ Frame pivot_wider(const VerbCall& call) {
 }  // namespace
 
 void add_reshaping_verbs(Verbs& verbs) {
-  verbs.add("concat(other.., fill = false)", "The rows of the tables end to end, with columns matched by name.", concat);
-  verbs.add("pivot_longer(name.., names_to = \"name\", values_to = \"value\")", "Turns columns into rows, with each row's values together.", pivot_longer);
+  verbs.add("concat(other.., fill = false)",
+            "The rows of the tables end to end, with columns matched by name.", concat);
+  verbs.add("pivot_longer(name.., names_to = \"name\", values_to = \"value\")",
+            "Turns columns into rows, with each row's values together.", pivot_longer);
   verbs.add("pivot_wider(names_from, values_from, keys = null, fill = null)",
-            "Turns rows into columns: a row per distinct keys, by default all other columns, and a column per name.", pivot_wider);
+            "Turns rows into columns: a row per distinct keys, by default all other columns, and a column "
+            "per name.",
+            pivot_wider);
 }
 
 }  // namespace shoal

@@ -13,7 +13,8 @@ void refuse_group_value(const Frame& frame, const Expr& key, Term term, std::str
   blaming(key, [&] {
     if (frame.keys().empty()) fail_query("This has one value for all rows, so it would move none.");
     fail_query(
-        "This has one value per group, and {0} moves rows only within their groups, so it would do nothing. Either\n"
+        "This has one value per group, and {0} moves rows only within their groups, so it would do nothing. "
+        "Either\n"
         "  {0} before grouping:  {0}(..) | group_by(..)\n"
         "  {0} after ungrouping: ungroup() | {0}(..)\n"
         "  {0} while grouping:   group_by(.., order = \"{0}\")",
@@ -23,13 +24,16 @@ void refuse_group_value(const Frame& frame, const Expr& key, Term term, std::str
 
 // For each row, the row that moves there.
 Buffer<Index> sources(const Frame& frame, Evaluation& evaluation, std::vector<OrderKey> order) {
-  if (frame.keys().empty()) return order_rows(frame.rows(), nullptr, 1, SortColumns(evaluation, order).keys()).rows;
+  if (frame.keys().empty())
+    return order_rows(frame.rows(), nullptr, 1, SortColumns(evaluation, order).keys()).rows;
   Graph& graph = evaluation.graph;
-  const Term sorted = graph.over_spans({"sorted", arrow::uint32(), {graph.row_numbers(frame.rows())}}, {.order = std::move(order)},
-                                       Placement::OwnedRows, [](const Spans& spans, const Vector& result) {
-    const size_t begin = spans.starts[spans.first_group];
-    result.write(begin, spans.starts[spans.last_group] - begin, spans.arguments[0].from(begin, sizeof(Int)), Storage::I64);
-  });
+  const Term sorted = graph.over_spans(
+      {"sorted", arrow::uint32(), {graph.row_numbers(frame.rows())}}, {.order = std::move(order)},
+      Placement::OwnedRows, [](const Spans& spans, const Vector& result) {
+        const size_t begin = spans.starts[spans.first_group];
+        result.write(begin, spans.starts[spans.last_group] - begin,
+                     spans.arguments[0].from(begin, sizeof(Int)), Storage::I64);
+      });
   return evaluation.vectors({sorted}, Level::Row)[0].indices();
 }
 
@@ -44,7 +48,9 @@ Names leading_columns(const Frame& frame, const std::vector<Expr>& keys) {
   return names;
 }
 
-bool has_adjacent_groups(const Frame& frame) { return frame.keys().empty() || frame.is_clustered(frame.keys()); }
+bool has_adjacent_groups(const Frame& frame) {
+  return frame.keys().empty() || frame.is_clustered(frame.keys());
+}
 
 void require_keys(const std::vector<Expr>& keys) {
   if (keys.empty()) fail_query("This needs at least one key.");
@@ -55,7 +61,8 @@ void require_keys(const std::vector<Expr>& keys) {
 SortColumns::SortColumns(Evaluation& evaluation, const std::vector<OrderKey>& order) {
   for (const auto& [term, descending, nulls_first] : order) {
     const auto* input = term->as<Node::Input>();
-    const Vector computed = input ? Vector() : holders_.emplace_back(evaluation.vectors({term}, Level::Row)[0]);
+    const Vector computed =
+        input ? Vector() : holders_.emplace_back(evaluation.vectors({term}, Level::Row)[0]);
     const Reader reader = input ? input->reader : Reader(computed, term->type.lane);
     keys_.push_back({reader.read_all(holders_.emplace_back()), term->type.lane, descending, nulls_first});
   }
@@ -71,7 +78,8 @@ Frame sort_rows(const Frame& frame, const std::vector<Expr>& keys, bool nulls_fi
   }
   Frame sorted = frame.permute_within_groups(sources(frame, evaluation, std::move(order)));
   if (!has_adjacent_groups(frame)) return sorted;
-  for (Names names = leading_columns(frame, keys); names.size() > frame.keys().size(); names.pop_back()) sorted = sorted.known_clustered(names);
+  for (Names names = leading_columns(frame, keys); names.size() > frame.keys().size(); names.pop_back())
+    sorted = sorted.known_clustered(names);
   return sorted;
 }
 
@@ -86,7 +94,8 @@ Frame cluster_rows(const Frame& frame, const std::vector<Expr>& keys) {
   } else if (frame.keys().empty()) {
     clustered = frame.take({rows_by_group(*clusters).rows});
   } else {
-    const Term first_appearance = evaluation.graph.input(to_column(Vector(clusters->group_of_row()), arrow::uint32()));
+    const Term first_appearance =
+        evaluation.graph.input(to_column(Vector(clusters->group_of_row()), arrow::uint32()));
     clustered = frame.permute_within_groups(sources(frame, evaluation, {{first_appearance}}));
   }
   const Names names = leading_columns(frame, keys);
@@ -95,9 +104,13 @@ Frame cluster_rows(const Frame& frame, const std::vector<Expr>& keys) {
 }
 
 void add_sorts(Verbs& verbs) {
-  verbs.add("sort(key.., nulls = \"last\")", "Sorts each group, stably, within the rows it owns. desc(key) reverses a key.",
-            [](const VerbCall& call) { return sort_rows(call.frame, call.rest_values(), call.choice("nulls", {"last", "first"}) == 1); });
-  verbs.add("cluster(key..)", "Brings equal keys together, in order of first appearance, within the rows each group owns.",
+  verbs.add("sort(key.., nulls = \"last\")",
+            "Sorts each group, stably, within the rows it owns. desc(key) reverses a key.",
+            [](const VerbCall& call) {
+              return sort_rows(call.frame, call.rest_values(), call.choice("nulls", {"last", "first"}) == 1);
+            });
+  verbs.add("cluster(key..)",
+            "Brings equal keys together, in order of first appearance, within the rows each group owns.",
             [](const VerbCall& call) { return cluster_rows(call.frame, call.rest_values()); });
 }
 

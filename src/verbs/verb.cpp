@@ -5,17 +5,48 @@ namespace {
 
 // What other libraries call our verbs.
 constexpr std::pair<std::string_view, std::string_view> kForeignNames[] = {
-    {"arrange", "sort"},         {"order_by", "sort"},       {"sort_values", "sort"},   {"sort_by", "sort"},
-    {"subset", "filter"},        {"where", "filter"},        {"query", "filter"},       {"having", "filter_groups"},
-    {"summarise", "summarize"},  {"agg", "summarize"},       {"aggregate", "summarize"}, {"combine", "summarize"},
-    {"with_columns", "mutate"},  {"assign", "mutate"},       {"transform", "mutate"},   {"transmute", "select"},
-    {"groupby", "group_by"},     {"first", "head"},          {"limit", "head"},         {"slice_head", "head"},
-    {"last", "tail"},            {"slice_tail", "tail"},     {"slice_max", "top"},      {"nlargest", "top"},
-    {"top_k", "top"},            {"slice_min", "bottom"},    {"nsmallest", "bottom"},   {"slice_sample", "sample"},
-    {"unique", "distinct"},      {"drop_duplicates", "distinct"}, {"tally", "count"},   {"value_counts", "count"},
-    {"merge", "join"},           {"inner_join", "join"},     {"left_join", "join(.., how = \"left\")"},
-    {"join_asof", "join(.., on = closest(t >= t))"},         {"rows_update", "update"}, {"bind_rows", "concat"},
-    {"vstack", "concat"},        {"melt", "pivot_longer"},   {"unpivot", "pivot_longer"}, {"pivot", "pivot_wider"}};
+    {"arrange", "sort"},
+    {"order_by", "sort"},
+    {"sort_values", "sort"},
+    {"sort_by", "sort"},
+    {"subset", "filter"},
+    {"where", "filter"},
+    {"query", "filter"},
+    {"having", "filter_groups"},
+    {"summarise", "summarize"},
+    {"agg", "summarize"},
+    {"aggregate", "summarize"},
+    {"combine", "summarize"},
+    {"with_columns", "mutate"},
+    {"assign", "mutate"},
+    {"transform", "mutate"},
+    {"transmute", "select"},
+    {"groupby", "group_by"},
+    {"first", "head"},
+    {"limit", "head"},
+    {"slice_head", "head"},
+    {"last", "tail"},
+    {"slice_tail", "tail"},
+    {"slice_max", "top"},
+    {"nlargest", "top"},
+    {"top_k", "top"},
+    {"slice_min", "bottom"},
+    {"nsmallest", "bottom"},
+    {"slice_sample", "sample"},
+    {"unique", "distinct"},
+    {"drop_duplicates", "distinct"},
+    {"tally", "count"},
+    {"value_counts", "count"},
+    {"merge", "join"},
+    {"inner_join", "join"},
+    {"left_join", "join(.., how = \"left\")"},
+    {"join_asof", "join(.., on = closest(t >= t))"},
+    {"rows_update", "update"},
+    {"bind_rows", "concat"},
+    {"vstack", "concat"},
+    {"melt", "pivot_longer"},
+    {"unpivot", "pivot_longer"},
+    {"pivot", "pivot_wider"}};
 
 }  // namespace
 
@@ -25,7 +56,8 @@ const Verbs& Verbs::instance() {
 }
 
 Verbs::Verbs() {
-  for (const auto add_family : {add_grouping_verbs, add_column_verbs, add_filters, add_sorts, add_picking_verbs, add_joins, add_reshaping_verbs}) {
+  for (const auto add_family : {add_grouping_verbs, add_column_verbs, add_filters, add_sorts,
+                                add_picking_verbs, add_joins, add_reshaping_verbs}) {
     add_family(*this);
   }
 }
@@ -63,7 +95,8 @@ Names column_names(const Frame& frame, const std::vector<Expr>& names) {
 }
 
 void protect_key(const Frame& frame, const std::string& name, std::string_view changed) {
-  if (frame.is_key(name)) fail_query("{:?} is a group column, so it cannot be {}. Call ungroup() first.", name, changed);
+  if (frame.is_key(name))
+    fail_query("{:?} is a group column, so it cannot be {}. Call ungroup() first.", name, changed);
 }
 
 }  // namespace shoal

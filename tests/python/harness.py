@@ -15,6 +15,7 @@ from random import Random
 
 import pyarrow as pa
 import pytest
+
 import reference
 import shoal
 from generate.layouts import scattered
@@ -73,7 +74,9 @@ SETTINGS = [
     Setting({"direct": False, "inline_text": False, "simd": False}, threads=1, layout=0),
     *(Setting({"strategy": strategy}, threads=1) for strategy in STRATEGIES[1:]),
     *(Setting({"strategy": strategy, **TINY}, 5, layout) for layout, strategy in enumerate(STRATEGIES)),
-    Setting({"strategy": "partition", "direct": False, "inline_text": False} | dict.fromkeys(TINY, 1), layout=4),
+    Setting(
+        {"strategy": "partition", "direct": False, "inline_text": False} | dict.fromkeys(TINY, 1), layout=4
+    ),
 ]
 
 
@@ -85,7 +88,9 @@ def query(data, pipeline, **others):
 
 def close(got, wanted):
     if isinstance(got, float) and isinstance(wanted, float):
-        return math.isclose(got, wanted, rel_tol=1e-9, abs_tol=1e-8) or (math.isnan(got) and math.isnan(wanted))
+        return math.isclose(got, wanted, rel_tol=1e-9, abs_tol=1e-8) or (
+            math.isnan(got) and math.isnan(wanted)
+        )
     return got == wanted
 
 
@@ -143,7 +148,11 @@ class Query:
         """This query with a column or a run of rows left out of one of its tables."""
         for name, table in {None: self.table, **self.others}.items():
             for less in smaller_tables(table):
-                yield replace(self, table=less) if name is None else replace(self, others=self.others | {name: less})
+                yield (
+                    replace(self, table=less)
+                    if name is None
+                    else replace(self, others=self.others | {name: less})
+                )
 
     def shrunk(self, setting):
         """A small query that still disagrees with the reference, and how."""
@@ -161,7 +170,10 @@ class Query:
         lines = [f"pipeline: {self.pipeline}"]
         for name, table in {"input": self.table, **self.others}.items():
             lines.append(f"{name}:")
-            lines += [f"  {column} ({table[column].type}): {table[column].to_pylist()}" for column in table.column_names]
+            lines += [
+                f"  {column} ({table[column].type}): {table[column].to_pylist()}"
+                for column in table.column_names
+            ]
         return "\n".join(lines)
 
 

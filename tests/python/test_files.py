@@ -8,6 +8,7 @@ from decimal import Decimal
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+
 import shoal
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -2,6 +2,7 @@
 
 import pyarrow as pa
 import pytest
+
 from generate import tables
 from generate.chains import call
 from generate.joins import KINDS, SCALES, keyed_sides, listed, scale_column, sides, sizes
@@ -14,7 +15,9 @@ INEQUALITIES = [">=", ">", "<=", "<"]
 def join(random, rows, left, right, on, how, *options):
     """A join of the given columns, at times after a verb whose grouping or order it has to respect."""
     before = ["", "", "group_by(note) | ", "sort(desc(left_row)) | ", *(f"sort({name}) | " for name in left)]
-    other = random.choice(["b", "b", "(b | filter(right_row != 2))", *(f"(b | sort({name}))" for name in right)])
+    other = random.choice(
+        ["b", "b", "(b | filter(right_row != 2))", *(f"(b | sort({name}))" for name in right)]
+    )
     table, b = sides(random, rows, left, right)
     text = call("join", other, f"on = {listed(random, on)}" if on else "", f'how = "{how}"', *options)
     return table, random.choice(before) + text, {"b": b}
@@ -55,7 +58,9 @@ def test_inequality_and_range_joins(scale):
         left, right, on = keyed_sides(random, rows, [None] * random.randint(0, 1))
         left |= {name: scale_column(random, rows[0], scale) for name in ("t", "u")}
         right |= {name: scale_column(random, rows[1], scale) for name in ("t", "start", "stop")}
-        anything = [f"{a} {random.choice(INEQUALITIES)} {b}" for a, b in [("t", "t"), ("u", "stop"), ("t", "start")]]
+        anything = [
+            f"{a} {random.choice(INEQUALITIES)} {b}" for a, b in [("t", "t"), ("u", "stop"), ("t", "start")]
+        ]
         ranges = [["t >= start", "t < stop"], ["t <= stop", "u >= start"], ["t < start", "u > start"]]
         on += random.choice([random.choice(ranges), random.sample(anything, random.randint(1, 3))])
         return join(random, rows, left, right, on, random.choice(KINDS))
@@ -76,7 +81,9 @@ def test_as_of_joins(scale):
     check_against_reference(make, share=0.2)
 
 
-@pytest.mark.parametrize("check", ['validate = "1:1"', 'validate = "m:1"', 'validate = "1:m"', 'unmatched = "error"'])
+@pytest.mark.parametrize(
+    "check", ['validate = "1:1"', 'validate = "m:1"', 'validate = "1:m"', 'unmatched = "error"']
+)
 def test_checked_joins(check):
     def make(random):
         rows, unique = sizes(random), [random.random() < 0.7 and "validate" in check for _ in range(2)]
@@ -112,12 +119,18 @@ def test_concatenation():
                 "rider": pa.array(map(rider, range(rows)), rider_type),
             }
             names = random.sample(list(columns), random.randint(1, 4) if fill or random.random() < 0.1 else 4)
-            return pa.table({"k": tables.key_column(random, rows, key_type)} | {name: columns[name] for name in names})
+            return pa.table(
+                {"k": tables.key_column(random, rows, key_type)} | {name: columns[name] for name in names}
+            )
 
         before = random.choice(["", "group_by(k) | ", "sort(k) | "])
         others = random.choice(["b", "b, c", "c, input, (b | head(3))"])
         after = random.choice(["", " | mutate(place = row_index())", " | count(k)"])
-        return part(), before + call("concat", others, "fill = true" if fill else "") + after, {"b": part(), "c": part()}
+        return (
+            part(),
+            before + call("concat", others, "fill = true" if fill else "") + after,
+            {"b": part(), "c": part()},
+        )
 
     check_against_reference(make, share=0.6)
 
@@ -126,8 +139,13 @@ def test_pivot_longer():
     def make(random):
         key_type, rows = random.choice(list(KEY_TYPES)), tables.row_count(random)
         column = random.choice([tables.small_integers, tables.quarters, tables.words, None])
-        values = {name: column(random, rows) if column else tables.key_column(random, rows, key_type) for name in "pqr"}
-        table = pa.table({"g": tables.key_column(random, rows), **values, "rider": tables.rider(random, rows)})
+        values = {
+            name: column(random, rows) if column else tables.key_column(random, rows, key_type)
+            for name in "pqr"
+        }
+        table = pa.table(
+            {"g": tables.key_column(random, rows), **values, "rider": tables.rider(random, rows)}
+        )
         options = random.choice(["", 'names_to = "part", values_to = "amount"'])
         pivot = call("pivot_longer", *sorted(random.sample("pqr", random.randint(1, 3))), options)
         return table, random.choice(["", "group_by(g) | "]) + pivot
@@ -143,7 +161,9 @@ def test_pivot_wider():
         columns = {
             "a": tables.key_column(random, rows),
             "label": label_type.array(random, random.choices(["p", "q", "é", "a name with spaces"], k=rows)),
-            "value": (tables.small_integers if fill else random.choice([tables.key_column, tables.rider]))(random, rows),
+            "value": (tables.small_integers if fill else random.choice([tables.key_column, tables.rider]))(
+                random, rows
+            ),
             "b": tables.key_column(random, rows, shape="few"),
         }
         keys = random.choice(["", "a", "b, a"])

@@ -1,13 +1,13 @@
 """Sorting, filters, windows and whole chains of verbs against the reference."""
 
+import pyarrow as pa
 import pytest
+
 from generate.chains import ORDER_VERBS, SUMMARY_VERBS, Chain
 from generate.expressions import WINDOWS, templates
 from generate.keys import KEY_TYPES
 from generate.tables import SHAPES
-from harness import check_against_reference, seeds, Setting, STRATEGIES
-import pyarrow as pa
-import reference
+from harness import STRATEGIES, Setting, check_against_reference, seeds
 
 USES_OF_A_KEY = [
     "sort(k1)",
@@ -26,7 +26,11 @@ USES_OF_A_KEY = [
 @pytest.mark.parametrize("key_type", KEY_TYPES)
 def test_ordering_by_every_key_type(key_type):
     def make(random):
-        return Chain(random, key_type).then(random.choice(["ungroup", "group_by(k2)"]), random.choice(USES_OF_A_KEY)).query()
+        return (
+            Chain(random, key_type)
+            .then(random.choice(["ungroup", "group_by(k2)"]), random.choice(USES_OF_A_KEY))
+            .query()
+        )
 
     check_against_reference(make, share=0.08)
 
@@ -62,36 +66,50 @@ def test_chains_of_any_verbs():
 
 def test_remembered_order_and_groups_do_not_outlive_their_truth():
     arrangements = ["sort(k1)", "sort(desc(k1), k2)", "sort(k2, k1)", "cluster(k1)", "cluster(k1, k2)"]
-    arrangements += ["group_by(k1) | mutate(size = n())", "group_by(k2) | sort(k1)", "group_by(k1, k2) | head(9)"]
+    arrangements += [
+        "group_by(k1) | mutate(size = n())",
+        "group_by(k2) | sort(k1)",
+        "group_by(k1, k2) | head(9)",
+    ]
     changes = ["mutate(k1 = k3)", "mutate(k2 = j)", "rename(k1 = k3, k3 = k1)", "mutate(z = 1)", "sort(j)"]
     changes += ["filter(row % 3 != 0)", "top(20, y)", "group_by(j) | sort(y)", "concat(input)", "tail(7)"]
 
     def make(random):
         chain = Chain(random, shape=random.choice(["few", "many"]))
         regroup = f"group_by({random.choice(['k1', 'k2', 'k1, k2', 'k2, k1'])})"
-        use = random.choice(["summarize(n = n(), start = first(row))", "mutate(place = row_index())", "top(1, y)"])
-        return chain.then(random.choice(arrangements), "ungroup", random.choice(changes), regroup, use).query()
+        use = random.choice(
+            ["summarize(n = n(), start = first(row))", "mutate(place = row_index())", "top(1, y)"]
+        )
+        return chain.then(
+            random.choice(arrangements), "ungroup", random.choice(changes), regroup, use
+        ).query()
 
     check_against_reference(make)
 
 
 def test_a_sample_has_n_rows_of_each_group_in_their_order_whatever_the_setting():
     for seed, random in seeds(share=0.3):
-        chain, size = Chain(random).then(random.choice(["ungroup", "group_by(k1)"])), random.choice([0, 1, 3, 200])
+        chain, size = (
+            Chain(random).then(random.choice(["ungroup", "group_by(k1)"])),
+            random.choice([0, 1, 3, 200]),
+        )
         table, pipeline = chain.then("select(row)").query()
         pipeline += f" | sample({size}, seed = {seed})"
         settings = [Setting.random(random, strategy) for strategy in STRATEGIES]
         rows, *repeats = (setting.query(table, pipeline).to_dict()["row"] for setting in settings)
         groups = chain.frame.groups()
         assert rows == sorted(set(rows)), seed
-        assert [len(set(group) & set(rows)) for group in groups] == [min(size, len(group)) for group in groups], seed
+        assert [len(set(group) & set(rows)) for group in groups] == [
+            min(size, len(group)) for group in groups
+        ], seed
         assert repeats == [rows] * len(repeats), seed
 
 
 def test_a_sample_favours_no_position_and_changes_with_its_seed():
     table = pa.table({"g": [row // 4 for row in range(8000)], "place": [row % 4 for row in range(8000)]})
     first, second = (
-        Setting().query(table, f"group_by(g) | sample(1, seed = {seed})").to_dict()["place"] for seed in (1, 2)
+        Setting().query(table, f"group_by(g) | sample(1, seed = {seed})").to_dict()["place"]
+        for seed in (1, 2)
     )
     assert first != second
     # Each count has mean 500 and standard deviation 19.

@@ -1,6 +1,7 @@
 """Grouping, aggregates and expressions against the reference."""
 
 import pytest
+
 from generate.chains import SUMMARY_VERBS, Chain
 from generate.expressions import AGGREGATES, SCALARS, templates
 from generate.keys import KEY_TYPES
@@ -42,7 +43,9 @@ def test_every_aggregate(template):
 
 @pytest.mark.parametrize("template", templates(SCALARS))
 def test_every_row_by_row_function(template):
-    check_against_reference(lambda random: Chain(random, windows=False).define("select", template).query(), 0.02)
+    check_against_reference(
+        lambda random: Chain(random, windows=False).define("select", template).query(), 0.02
+    )
 
 
 @pytest.mark.parametrize("verb", ["summarize", "mutate"])
@@ -52,6 +55,8 @@ def test_nested_expressions(verb):
 
 def test_chains_of_summary_verbs():
     def make(random):
-        return Chain(random, windows=False).then(*random.choices(SUMMARY_VERBS, k=random.randint(2, 6))).query()
+        return (
+            Chain(random, windows=False).then(*random.choices(SUMMARY_VERBS, k=random.randint(2, 6))).query()
+        )
 
     check_against_reference(make)

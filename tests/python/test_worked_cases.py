@@ -4,6 +4,7 @@ import re
 
 import pyarrow as pa
 import pytest
+
 import reference
 import shoal
 from harness import SETTINGS, Query, difference, values_of

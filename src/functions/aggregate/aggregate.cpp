@@ -5,7 +5,9 @@
 namespace shoal {
 namespace {
 
-bool is_column_parameter(std::string_view name) { return name == "x" || name == "y" || name == "w" || name == "key"; }
+bool is_column_parameter(std::string_view name) {
+  return name == "x" || name == "y" || name == "w" || name == "key";
+}
 
 Term bind_aggregate(const Aggregate& aggregate, Call& call) {
   Aggregation rows{{call.graph}, call};
@@ -15,7 +17,8 @@ Term bind_aggregate(const Aggregate& aggregate, Call& call) {
     const Override guard(call.graph.guard, nullptr);
     call.graph.guard = rows.keep = keep_if(nullptr, call.get("where", to_condition));
     for (const Argument& argument : call.named()) {
-      if (is_column_parameter(argument.name)) rows.columns.push_back(call.binder.bind(argument.value, aggregate.adapt));
+      if (is_column_parameter(argument.name))
+        rows.columns.push_back(call.binder.bind(argument.value, aggregate.adapt));
     }
   }
   const bool skips_nulls = call.flag("skip_nulls");
@@ -66,7 +69,9 @@ void add_aggregate(Registry& registry, Aggregate aggregate) {
   registry.add("aggregate", signature, summary, std::bind_front(bind_aggregate, std::move(aggregate)));
 }
 
-Term to_averageable(Term x) { return decode(x)->type.is(Family::Duration, Family::Timestamp) ? decode(x) : to_number(x); }
+Term to_averageable(Term x) {
+  return decode(x)->type.is(Family::Duration, Family::Timestamp) ? decode(x) : to_number(x);
+}
 
 Term average_like(Term average, const Type& like) {
   if (!like.is_temporal()) return average;

@@ -22,7 +22,9 @@ struct End {
 
 template <bool kLast>
 Term end_of(const KeptRows& rows, Term x) {
-  const Term value = with_lane(x->type.lane, [&]<class T>(T) { return rows.fold<End<T, kLast>>({kLast ? "last" : "first", x->type, {x}}); });
+  const Term value = with_lane(x->type.lane, [&]<class T>(T) {
+    return rows.fold<End<T, kLast>>({kLast ? "last" : "first", x->type, {x}});
+  });
   return x->nullable ? mask(value, end_of<kLast>(rows, is_valid(x))) : value;
 }
 
@@ -58,7 +60,8 @@ Term same(const Aggregation& rows) {
   const Term second = others.null_if_none(others.first(x));
   const Term first = rows.first(x);
   // It gives nulls or fails, so only its validity is of use.
-  const Term clash = fallible({"same", x->type, {second, first}}, [type = x->type](Inputs arguments, size_t count, Output) {
+  const Term clash = fallible({"same", x->type, {second, first}}, [type = x->type](Inputs arguments,
+                                                                                   size_t count, Output) {
     for (size_t i = 0; i < count; ++i) {
       if (!arguments[0].has(i)) continue;
       throw ValueFailure{i, fmt::format("The values differ: {} and {}. To take any one of them, use first.",
@@ -83,10 +86,13 @@ void add_picks(Registry& registry) {
                            [](const Aggregation& rows) { return rows.first(rows[0]); }, kByPosition});
   add_aggregate(registry, {"last(x)", "The value on the last row.", any_type,
                            [](const Aggregation& rows) { return end_of<true>(rows, rows[0]); }, kByPosition});
-  add_aggregate(registry, {"nth(x, i)", "The value on row i, from 0, or from the end if negative. Null outside the group.",
+  add_aggregate(registry, {"nth(x, i)",
+                           "The value on row i, from 0, or from the end if negative. Null outside the group.",
                            any_type, nth, kByPosition});
-  add_aggregate(registry, {"min_by(x, key)", "x on the earliest row with the least key.", any_type, by_key<false>});
-  add_aggregate(registry, {"max_by(x, key)", "x on the earliest row with the greatest key.", any_type, by_key<true>});
+  add_aggregate(registry,
+                {"min_by(x, key)", "x on the earliest row with the least key.", any_type, by_key<false>});
+  add_aggregate(registry,
+                {"max_by(x, key)", "x on the earliest row with the greatest key.", any_type, by_key<true>});
   add_aggregate(registry, {"same(x)", "The group's one value. More than one is an error.", any_type, same});
 }
 

@@ -17,8 +17,10 @@ void with_keys(const Spans& spans, Visit visit) {
   const Buffer<Int> keys(spans.starts[spans.last_group] - begin);
   vectorized([count = keys.size(), from = spans.arguments[0].as<T>() + begin, to = keys.data()] {
     for (size_t i = 0; i < count; ++i) {
-      if constexpr (std::is_same_v<T, Float>) to[i] = float_key(from[i]);
-      else to[i] = from[i];
+      if constexpr (std::is_same_v<T, Float>)
+        to[i] = float_key(from[i]);
+      else
+        to[i] = from[i];
     }
   });
   spans.each([&](Span span) { visit(span, std::span(&keys[span.begin - begin], span.size())); });
@@ -48,33 +50,48 @@ Term quantile(const Aggregation& rows, Float p) {
     const Override guard(rows.graph.guard, rows.keep);
     x = subtract(x, origin);
   }
-  const Step step{fmt::format("quantile {}", p), arrow::float64(), {to_float(x->type.is_temporal() ? retype(x, arrow::int64()) : x)}};
-  const Term found = average_like(rows.over_spans(step, {}, [p](const Spans& spans, const Vector& result) {
-    with_keys<Float>(spans, [&](Span span, std::span<Int> keys) { result.data<Float>()[span.group] = quantile_of(keys, p); });
-  }), x->type);
+  const Step step{fmt::format("quantile {}", p),
+                  arrow::float64(),
+                  {to_float(x->type.is_temporal() ? retype(x, arrow::int64()) : x)}};
+  const Term found =
+      average_like(rows.over_spans(step, {},
+                                   [p](const Spans& spans, const Vector& result) {
+                                     with_keys<Float>(spans, [&](Span span, std::span<Int> keys) {
+                                       result.data<Float>()[span.group] = quantile_of(keys, p);
+                                     });
+                                   }),
+                   x->type);
   return origin ? add(origin, found) : found;
 }
 
 Term n_distinct(const Aggregation& rows) {
-  return rows.over_spans({"n_distinct", arrow::int64()}, {{rows[0]}}, [](const Spans& spans, const Vector& result) {
-    spans.each([&](Span span) { result.data<Int>()[span.group] = std::count(spans.tied + span.begin, spans.tied + span.end, 0); });
-  });
+  return rows.over_spans(
+      {"n_distinct", arrow::int64()}, {{rows[0]}}, [](const Spans& spans, const Vector& result) {
+        spans.each([&](Span span) {
+          result.data<Int>()[span.group] = std::count(spans.tied + span.begin, spans.tied + span.end, 0);
+        });
+      });
 }
 
 Term mode(const Aggregation& rows) {
-  return rows.over_spans({"mode", rows[0]->type, {rows[0]}}, {{sortable(rows[0])}}, [](const Spans& spans, const Vector& result) {
-    spans.each([&](Span span) {
-      size_t best = span.begin;
-      for (size_t run = span.begin, longest = 0, end = 0; run < span.end; run = end) {
-        end = std::find(spans.tied + run + 1, spans.tied + span.end, 0) - spans.tied;
-        if (end - run < longest || (end - run == longest && spans.places[run] > spans.places[best])) continue;
-        best = run;
-        longest = end - run;
-      }
-      std::memset(result.at(span.group), 0, result.width());
-      if (span.size() > 0) std::memcpy(result.at(span.group), spans.arguments[0].from(best, result.width()).data, result.width());
-    });
-  });
+  return rows.over_spans(
+      {"mode", rows[0]->type, {rows[0]}}, {{sortable(rows[0])}},
+      [](const Spans& spans, const Vector& result) {
+        spans.each([&](Span span) {
+          size_t best = span.begin;
+          for (size_t run = span.begin, longest = 0, end = 0; run < span.end; run = end) {
+            end = std::find(spans.tied + run + 1, spans.tied + span.end, 0) - spans.tied;
+            if (end - run < longest || (end - run == longest && spans.places[run] > spans.places[best]))
+              continue;
+            best = run;
+            longest = end - run;
+          }
+          std::memset(result.at(span.group), 0, result.width());
+          if (span.size() > 0)
+            std::memcpy(result.at(span.group), spans.arguments[0].from(best, result.width()).data,
+                        result.width());
+        });
+      });
 }
 
 }  // namespace
@@ -96,10 +113,14 @@ Term value_at_rank(const KeptRows& rows, Term key, size_t position, bool descend
 void add_quantiles(Registry& registry) {
   add_aggregate(registry, {"median(x)", "The middle value, or the mean of the middle two.", to_averageable,
                            [](const Aggregation& rows) { return quantile(rows, 0.5); }});
-  add_aggregate(registry, {"quantile(x, p)", "The value a share p of the way through the sorted values, interpolated linearly.",
-                           to_averageable, [](const Aggregation& rows) { return quantile(rows, rows.call.fraction("p")); }});
-  add_aggregate(registry, {"n_distinct(x)", "The number of different values that are not null.", sortable, n_distinct, Aggregate::Kind::Counts});
-  add_aggregate(registry, {"mode(x)", "The most frequent value. A tie goes to the earliest.", any_type, mode});
+  add_aggregate(
+      registry,
+      {"quantile(x, p)", "The value a share p of the way through the sorted values, interpolated linearly.",
+       to_averageable, [](const Aggregation& rows) { return quantile(rows, rows.call.fraction("p")); }});
+  add_aggregate(registry, {"n_distinct(x)", "The number of different values that are not null.", sortable,
+                           n_distinct, Aggregate::Kind::Counts});
+  add_aggregate(registry,
+                {"mode(x)", "The most frequent value. A tie goes to the earliest.", any_type, mode});
 }
 
 }  // namespace shoal

@@ -83,7 +83,8 @@ struct KeptRows {
   template <class State>
   Term fold(Step step) const {
     step.nulls = kMayBeNull<State> ? Nulls::Possible : Nulls::Never;
-    return graph.reduce(std::move(step), keep, [](size_t slots) { return std::make_unique<StateReducer<State>>(slots); });
+    return graph.reduce(std::move(step), keep,
+                        [](size_t slots) { return std::make_unique<StateReducer<State>>(slots); });
   }
 
   Term count() const;

@@ -10,26 +10,31 @@ Term count(const Aggregation& rows) { return rows.count(); }
 Term mean(const Aggregation& rows) {
   const Term x = rows[0];
   const Term sum = unchecked_sum(rows, x);
-  if (!x->type.is_temporal()) return divide(x->type.is(Family::Decimal) ? fit(sum, sum->type) : sum, rows.count());
+  if (!x->type.is_temporal())
+    return divide(x->type.is(Family::Decimal) ? fit(sum, sum->type) : sum, rows.count());
   // A float would lose a timestamp's last digits.
   return elementwise<Wide, Int>({"mean time", x->type, {sum, rows.count()}}, [](Wide total, Int n) {
     return static_cast<Int>((2 * total + (total < 0 ? -n : n)) / (Wide{2} * std::max<Int>(n, 1)));
   });
 }
 
-Term weighted_mean(const Aggregation& rows) { return divide(sum_by(rows, multiply(rows[0], rows[1])), sum_by(rows, rows[1])); }
+Term weighted_mean(const Aggregation& rows) {
+  return divide(sum_by(rows, multiply(rows[0], rows[1])), sum_by(rows, rows[1]));
+}
 
 }  // namespace
 
 void add_sums(Registry& registry) {
   add_aggregate(registry, {"n()", "The number of rows.", any_type, count, Aggregate::Kind::Counts});
-  add_aggregate(registry, {"count(x)", "The number of values that are not null.", any_type, count, Aggregate::Kind::Counts});
-  add_aggregate(registry, {"sum(x)", "The sum: exact for integers and decimals, with booleans as 0 and 1.", to_summable,
-                           [](const Aggregation& rows) { return sum_by(rows, rows[0]); }});
+  add_aggregate(registry, {"count(x)", "The number of values that are not null.", any_type, count,
+                           Aggregate::Kind::Counts});
+  add_aggregate(registry, {"sum(x)", "The sum: exact for integers and decimals, with booleans as 0 and 1.",
+                           to_summable, [](const Aggregation& rows) { return sum_by(rows, rows[0]); }});
   add_aggregate(registry, {"prod(x)", "The product: exact for integers.", to_number,
                            [](const Aggregation& rows) { return product_by(rows, rows[0]); }});
   add_aggregate(registry, {"mean(x)", "The mean of numbers, durations or timestamps.", to_averageable, mean});
-  add_aggregate(registry, {"weighted_mean(x, w)", "The mean of x with the weights w.", to_float, weighted_mean});
+  add_aggregate(registry,
+                {"weighted_mean(x, w)", "The mean of x with the weights w.", to_float, weighted_mean});
 }
 
 }  // namespace shoal

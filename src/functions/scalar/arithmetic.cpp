@@ -96,8 +96,11 @@ std::string explain_failure(std::string_view mark, Wide a, Wide b, bool plain_in
 template <class Operation>
 Term in_lane(Term a, Term b, const Type& type) {
   auto compute = []<class T>(T& result, T x, T y) { return Operation::exact(result, x, y); };
-  auto explain = [plain = type.is(Family::Integer)](Wide x, Wide y) { return explain_failure(Operation::kMark, x, y, plain); };
-  if (a->type.lane == Lane::Int) return checked<Int, Int, Int>({Operation::kMark, type, {a, b}}, compute, explain);
+  auto explain = [plain = type.is(Family::Integer)](Wide x, Wide y) {
+    return explain_failure(Operation::kMark, x, y, plain);
+  };
+  if (a->type.lane == Lane::Int)
+    return checked<Int, Int, Int>({Operation::kMark, type, {a, b}}, compute, explain);
   return fit(checked<Wide, Wide, Wide>({Operation::kMark, decimal_type(0), {a, b}}, compute, explain), type);
 }
 
@@ -118,9 +121,10 @@ Term on_numbers(Term a, Term b) {
   const bool multiplies = std::is_same_v<Operation, Multiply>;
   const int shared = std::max(x.scale(), y.scale());
   const int scale = multiplies ? x.scale() + y.scale() : std::is_same_v<Operation, FloorDivide> ? 0 : shared;
-  return in_lane<Operation>(convert(a, decimal_type(multiplies ? x.scale() : shared)),
-                            convert(b, decimal_type(multiplies ? y.scale() : shared)),
-                            x.is(Family::Decimal) || y.is(Family::Decimal) ? decimal_type(scale) : arrow::int64());
+  return in_lane<Operation>(
+      convert(a, decimal_type(multiplies ? x.scale() : shared)),
+      convert(b, decimal_type(multiplies ? y.scale() : shared)),
+      x.is(Family::Decimal) || y.is(Family::Decimal) ? decimal_type(scale) : arrow::int64());
 }
 
 bool is_duration(Term term) { return term->type.is(Family::Duration); }
@@ -128,7 +132,10 @@ bool is_duration(Term term) { return term->type.is(Family::Duration); }
 Type duration_for(const Type& type) {
   using Unit = arrow::TimeUnit;
   const Int tick = type.tick();
-  return arrow::duration(tick == 1 ? Unit::NANO : tick == 1000 ? Unit::MICRO : tick == 1'000'000 ? Unit::MILLI : Unit::SECOND);
+  return arrow::duration(tick == 1           ? Unit::NANO
+                         : tick == 1000      ? Unit::MICRO
+                         : tick == 1'000'000 ? Unit::MILLI
+                                             : Unit::SECOND);
 }
 
 // A date stays a date only when it moves by a constant number of days.
@@ -148,7 +155,8 @@ template <class Operation>
 Term add_or_subtract(Term a, Term b) {
   a = decode(a);
   b = decode(b);
-  if (a->type.is(Family::Text) && b->type.is(Family::Text)) fail_query("{} needs numbers or times, not text.", Operation::kMark);
+  if (a->type.is(Family::Text) && b->type.is(Family::Text))
+    fail_query("{} needs numbers or times, not text.", Operation::kMark);
   if (!a->type.is_temporal() && !b->type.is_temporal()) return on_numbers<Operation>(a, b);
   const bool adds = std::is_same_v<Operation, Add>;
   if (adds && is_duration(a)) std::swap(a, b);
@@ -171,7 +179,8 @@ Terms as_counts(Term a, Term b) {
 
 template <class Operation>
 Term scale_duration(Term duration, Term by) {
-  if (!to_number(by)->type.is(Family::Integer)) fail_query("A duration can only be scaled by a whole number.");
+  if (!to_number(by)->type.is(Family::Integer))
+    fail_query("A duration can only be scaled by a whole number.");
   return in_lane<Operation>(duration, convert(to_number(by), arrow::int64()), duration->type);
 }
 
@@ -223,7 +232,8 @@ Term divide(Term a, Term b) {
     fail_query("Divide a duration by another, such as duration(\"1h\"), or by a whole number with //.");
   }
   const Terms counts = as_counts(a, b);
-  return elementwise<Float, Float>({"/", arrow::float64(), {to_float(counts[0]), to_float(counts[1])}}, std::divides());
+  return elementwise<Float, Float>({"/", arrow::float64(), {to_float(counts[0]), to_float(counts[1])}},
+                                   std::divides());
 }
 
 void add_arithmetic(Registry& registry) {

@@ -27,13 +27,16 @@ Values copy_out(const Column& column, Output room, Arena& arena) {
 
 }  // namespace
 
-Term call_arrow(const std::string& function, Term argument, std::shared_ptr<const arrow::compute::FunctionOptions> options,
+Term call_arrow(const std::string& function, Term argument,
+                std::shared_ptr<const arrow::compute::FunctionOptions> options,
                 const std::string& complaint) {
   use_arrow_compute();
   Graph& graph = *argument->graph;
   argument = decode(argument);
   const Type type = argument->type.is(Family::Text) ? arrow::large_utf8() : argument->type;
-  auto apply = [=](const Column& column) { return arrow::compute::CallFunction(function, {column}, options.get()); };
+  auto apply = [=](const Column& column) {
+    return arrow::compute::CallFunction(function, {column}, options.get());
+  };
   const auto trial = apply(null_column(type.arrow, 1));
   if (trial.status().IsNotImplemented()) fail_query("A value of type {} {}", type.name(), complaint);
   if (!trial.ok()) fail_query("{}", trial.status().message());
@@ -45,7 +48,8 @@ Term call_arrow(const std::string& function, Term argument, std::shared_ptr<cons
     const Column column = to_column(block, type);
     const auto result = apply(column);
     for (size_t i = 0; !result.ok() && i < count; ++i) {
-      if (!apply(column->Slice(static_cast<int64_t>(i), 1)).ok()) throw ValueFailure{i, show_value(column, i) + " " + complaint};
+      if (!apply(column->Slice(static_cast<int64_t>(i), 1)).ok())
+        throw ValueFailure{i, show_value(column, i) + " " + complaint};
     }
     return copy_out(unwrap(result).chunked_array(), room, arena);
   });

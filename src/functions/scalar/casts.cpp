@@ -21,8 +21,10 @@ Term cast(Term x, const DataType& type, const std::string& complaint, bool drops
 Term to_int(Term x) {
   x = decode(x);
   if (x->type.is(Family::Integer, Family::Bool, Family::Null)) return convert(x, arrow::int64());
-  if (x->type.is_temporal()) fail_query("A {} has no one value as a number. Divide a duration by another.", x->type.name());
-  return cast(x, arrow::int64(), "cannot become an int64 without loss. To drop a fraction, use round or floor first.");
+  if (x->type.is_temporal())
+    fail_query("A {} has no one value as a number. Divide a duration by another.", x->type.name());
+  return cast(x, arrow::int64(),
+              "cannot become an int64 without loss. To drop a fraction, use round or floor first.");
 }
 
 Term parse_float(Term x) {
@@ -45,13 +47,15 @@ Term to_date(Term x) {
 Term to_timestamp(Call& call) {
   Term x = call.get("x", refuse_numbers);
   if (!x->type.is(Family::Timestamp)) {
-    x = cast(x, arrow::timestamp(arrow::TimeUnit::MICRO), "is not a time like \"2024-01-31 09:30:00\", without a zone.");
+    x = cast(x, arrow::timestamp(arrow::TimeUnit::MICRO),
+             "is not a time like \"2024-01-31 09:30:00\", without a zone.");
   }
   if (!call.has("zone")) return x;
   const std::string zone = call.text("zone");
   const auto options = std::make_shared<arrow::compute::AssumeTimezoneOptions>(zone);
   auto assume = [&](Term local) {
-    return call_arrow("assume_timezone", local, options, fmt::format("is skipped or repeated by the clocks in {}.", zone));
+    return call_arrow("assume_timezone", local, options,
+                      fmt::format("is skipped or repeated by the clocks in {}.", zone));
   };
   if (x->type.zone().empty()) return assume(x);
   const auto unit = static_cast<const arrow::TimestampType&>(*x->type.arrow).unit();
@@ -61,8 +65,9 @@ Term to_timestamp(Call& call) {
 // In nanoseconds, from parts like "1h30m" or "1.5d".
 std::optional<Wide> parse_duration(std::string_view text) {
   constexpr Int kSecond = 1'000'000'000;
-  constexpr std::pair<std::string_view, Int> kUnits[] = {{"ns", 1}, {"us", 1000}, {"ms", 1'000'000}, {"s", kSecond}, {"m", 60 * kSecond},
-                                                         {"h", 3600 * kSecond}, {"d", 86400 * kSecond}, {"w", 604800 * kSecond}};
+  constexpr std::pair<std::string_view, Int> kUnits[] = {
+      {"ns", 1},           {"us", 1000},          {"ms", 1'000'000},      {"s", kSecond},
+      {"m", 60 * kSecond}, {"h", 3600 * kSecond}, {"d", 86400 * kSecond}, {"w", 604800 * kSecond}};
   const bool negative = text.starts_with('-');
   text.remove_prefix(negative ? 1 : 0);
   Wide total = 0;
@@ -71,7 +76,8 @@ std::optional<Wide> parse_duration(std::string_view text) {
     text.remove_prefix(digits.size());
     const size_t point = std::min(digits.find('.'), digits.size());
     digits.erase(point, 1);
-    const auto* unit = std::ranges::find_if(kUnits, [&](const auto& known) { return text.starts_with(known.first); });
+    const auto* unit =
+        std::ranges::find_if(kUnits, [&](const auto& known) { return text.starts_with(known.first); });
     Int number = 0;
     const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
     if (unit == std::end(kUnits) || error != std::errc() || *end != '\0') return std::nullopt;
@@ -85,7 +91,10 @@ std::optional<Wide> parse_duration(std::string_view text) {
 
 Term duration(Call& call) {
   const std::optional<Wide> nanoseconds = parse_duration(call.text("text"));
-  if (!nanoseconds) call.reject("text", "This is not a duration like \"30m\" or \"1d 12h\". The units are w, d, h, m, s, ms, us and ns.");
+  if (!nanoseconds)
+    call.reject(
+        "text",
+        "This is not a duration like \"30m\" or \"1d 12h\". The units are w, d, h, m, s, ms, us and ns.");
   Type type;
   for (const auto unit : arrow::TimeUnit::values()) {
     type = arrow::duration(unit);
@@ -99,13 +108,18 @@ Term duration(Call& call) {
 void add_casts(Registry& registry) {
   registry.scalar("int(x)", "A number, a boolean or text as an int64. Losing a value is an error.",
                   [](Call& call) { return call.get("x", to_int); });
-  registry.scalar("float(x)", "A number, a boolean or text as the nearest float64.", [](Call& call) { return call.get("x", parse_float); });
+  registry.scalar("float(x)", "A number, a boolean or text as the nearest float64.",
+                  [](Call& call) { return call.get("x", parse_float); });
   registry.scalar("text(x)", "Any plain value as text.", [](Call& call) { return call.get("x", to_text); });
-  registry.scalar("date(x)", "The date in text like \"2024-01-31\", or a timestamp's day in its zone.", [](Call& call) { return call.get("x", to_date); });
-  registry.scalar("timestamp(x, zone = null)",
-                  "The time in text like \"2024-01-31 09:30\", or a date's midnight. With a zone, a time that has none "
-                  "is taken as local to it, and one that has a zone is shown in it.", to_timestamp);
-  registry.scalar("duration(text)", "A length of time like \"30m\" or \"1d 12h\", in w, d, h, m, s, ms, us or ns.", duration);
+  registry.scalar("date(x)", "The date in text like \"2024-01-31\", or a timestamp's day in its zone.",
+                  [](Call& call) { return call.get("x", to_date); });
+  registry.scalar(
+      "timestamp(x, zone = null)",
+      "The time in text like \"2024-01-31 09:30\", or a date's midnight. With a zone, a time that has none "
+      "is taken as local to it, and one that has a zone is shown in it.",
+      to_timestamp);
+  registry.scalar("duration(text)",
+                  "A length of time like \"30m\" or \"1d 12h\", in w, d, h, m, s, ms, us or ns.", duration);
 }
 
 }  // namespace shoal

@@ -25,7 +25,8 @@ Term bind_branch(Call& call, const Expr& branch, Term taken) {
 // A condition is looked at only where none before it holds.
 Term case_when(Call& call) {
   const std::vector<Expr> parts = call.rest_values();
-  if (parts.empty() || parts.size() % 2 != 0) fail_query("case_when takes pairs of a condition and a value, then default = ..");
+  if (parts.empty() || parts.size() % 2 != 0)
+    fail_query("case_when takes pairs of a condition and a value, then default = ..");
   Terms conditions;
   Terms values;
   {
@@ -91,10 +92,12 @@ Term choose(Term condition, Term then, Term otherwise) {
 }
 
 void add_choices(Registry& registry) {
-  registry.scalar("if_else(condition, then, otherwise)",
-                  "One of two values, or null for a null condition. The branch that is not taken cannot fail.", if_else);
+  registry.scalar(
+      "if_else(condition, then, otherwise)",
+      "One of two values, or null for a null condition. The branch that is not taken cannot fail.", if_else);
   registry.scalar("case_when(condition_and_value.., default = null)",
-                  "The value after the first condition that is true. A null condition counts as false.", case_when);
+                  "The value after the first condition that is true. A null condition counts as false.",
+                  case_when);
   registry.scalar("coalesce(x..)", "The first value that is not null.", coalesce);
   registry.scalar("least(x..)", "The smallest of the values that are not null.",
                   [](Call& call) { return extreme(call, Comparison::Less); });

@@ -20,7 +20,8 @@ Term test_alike(const char* name, Term a, Term b, Test test) {
 // The code of a constant among a dictionary's levels, so that codes can be compared in place of text.
 std::optional<Term> level_code(Term coded, Term constant, bool is_equality) {
   const std::optional<Text> text = constant->type.is(Family::Text) ? constant->value<Text>() : std::nullopt;
-  if (!text || !coded->type.is(Family::Dictionary) || !Type(coded->type.levels->type()).is(Family::Text)) return std::nullopt;
+  if (!text || !coded->type.is(Family::Dictionary) || !Type(coded->type.levels->type()).is(Family::Text))
+    return std::nullopt;
   if (!is_equality && !coded->type.is_ordered_dictionary()) return std::nullopt;
   const Reader reader(coded->type.levels);
   Vector holder;
@@ -47,8 +48,9 @@ bool needs_exact_difference(Term integer, Term real) {
 // A float with the sign of `integer - real`.
 Term exact_difference(Term integer, Term real) {
   static_assert(std::numeric_limits<long double>::digits >= 64);
-  return elementwise<Wide, Float>({"exact difference", arrow::float64(), {convert(integer, decimal_type(0)), real}},
-                                  [](Wide x, Float y) { return static_cast<Float>(static_cast<long double>(x) - y); });
+  return elementwise<Wide, Float>(
+      {"exact difference", arrow::float64(), {convert(integer, decimal_type(0)), real}},
+      [](Wide x, Float y) { return static_cast<Float>(static_cast<long double>(x) - y); });
 }
 
 // Two terms of one lane that compare as these do.
@@ -73,8 +75,8 @@ std::optional<Term> search_list(Term x, const Terms& items) {
   x = decode(x);
   auto suits = [&](Term item) {
     return item->level == Level::Constant && !item->nullable && item->type.family == x->type.family &&
-           item->type.lane == x->type.lane && item->type.tick() == x->type.tick() && item->type.scale() == x->type.scale() &&
-           item->type.zone().empty() == x->type.zone().empty();
+           item->type.lane == x->type.lane && item->type.tick() == x->type.tick() &&
+           item->type.scale() == x->type.scale() && item->type.zone().empty() == x->type.zone().empty();
   };
   if (items.size() <= kFewItems || !std::ranges::all_of(items, suits)) return std::nullopt;
   return with_lane(x->type.lane, [&]<class T>(T) {
@@ -95,7 +97,8 @@ std::optional<Term> search_list(Term x, const Terms& items) {
 
 Term is_in(Call& call) {
   const Term x = call["a"];
-  if (expanded(call.expr("b")).node().kind != Syntax::List) call.reject("b", "in needs a list in square brackets, such as [1, 2].");
+  if (expanded(call.expr("b")).node().kind != Syntax::List)
+    call.reject("b", "in needs a list in square brackets, such as [1, 2].");
   Terms items;
   for (const Expr& item : items_of(call.expr("b"))) items.push_back(call.binder.bind(item));
   if (const auto found = search_list(x, items)) return *found;
@@ -115,8 +118,9 @@ Term compare(Comparison comparison, Term a, Term b) {
   Terms alike = made_alike(a, b, comparison == Equal);
   if (comparison == Equal) return test_alike("==", alike[0], alike[1], std::equal_to());
   if (comparison == Greater || comparison == GreaterEqual) std::swap(alike[0], alike[1]);
-  return comparison == Less || comparison == Greater ? test_alike("<", alike[0], alike[1], std::less())
-                                                     : test_alike("<=", alike[0], alike[1], std::less_equal());
+  return comparison == Less || comparison == Greater
+             ? test_alike("<", alike[0], alike[1], std::less())
+             : test_alike("<=", alike[0], alike[1], std::less_equal());
 }
 
 Term as_key(Term term) {
@@ -127,8 +131,12 @@ Term as_key(Term term) {
 
 void add_comparisons(Registry& registry) {
   using enum Comparison;
-  for (const auto& [mark, comparison] : {std::pair{"==", Equal}, {"!=", NotEqual}, {"<", Less}, {"<=", LessEqual},
-                                         {">", Greater}, {">=", GreaterEqual}}) {
+  for (const auto& [mark, comparison] : {std::pair{"==", Equal},
+                                         {"!=", NotEqual},
+                                         {"<", Less},
+                                         {"<=", LessEqual},
+                                         {">", Greater},
+                                         {">=", GreaterEqual}}) {
     registry.infix(mark, std::bind_front(compare, comparison));
   }
   registry.add("operator", "in(a, b)", "", is_in);

@@ -26,7 +26,8 @@ Range range_of(const Type& type) {
     return {1 - limit, limit - 1};
   }
   const Wide values = Wide{1} << (8 * width_of(type.storage));
-  return arrow::is_unsigned_integer(type.arrow->id()) ? Range{0, values - 1} : Range{-values / 2, values / 2 - 1};
+  return arrow::is_unsigned_integer(type.arrow->id()) ? Range{0, values - 1}
+                                                      : Range{-values / 2, values / 2 - 1};
 }
 
 // The value of each code in `table`, which `owner` keeps alive.
@@ -48,14 +49,18 @@ Type values_of(const Type& type) { return type.is(Family::Dictionary) ? Type(typ
 
 arrow::TimeUnit::type unit_for(Int tick) {
   using Unit = arrow::TimeUnit;
-  return tick >= 1'000'000'000 ? Unit::SECOND : tick >= 1'000'000 ? Unit::MILLI : tick >= 1000 ? Unit::MICRO : Unit::NANO;
+  return tick >= 1'000'000'000 ? Unit::SECOND
+         : tick >= 1'000'000   ? Unit::MILLI
+         : tick >= 1000        ? Unit::MICRO
+                               : Unit::NANO;
 }
 
 std::optional<Type> common_number(const Type& a, const Type& b) {
   auto any = [&](Family family) { return a.is(family) || b.is(family); };
   if (any(Family::Float)) return arrow::float64();
   if (any(Family::Decimal)) return decimal_type(std::max(a.scale(), b.scale()));
-  const bool needs_unsigned = (a.lane == Lane::Wide || b.lane == Lane::Wide) && range_of(a).least == 0 && range_of(b).least == 0;
+  const bool needs_unsigned =
+      (a.lane == Lane::Wide || b.lane == Lane::Wide) && range_of(a).least == 0 && range_of(b).least == 0;
   return needs_unsigned ? arrow::uint64() : arrow::int64();
 }
 
@@ -72,24 +77,29 @@ std::optional<Type> common_time(const Type& a, const Type& b) {
 Term float_of_exact(Term term) {
   const Step step{"to float", arrow::float64(), {term}};
   if (term->type.lane == Lane::Bool) return elementwise<Bool>(step, [](Bool x) -> Float { return x; });
-  if (term->type.lane == Lane::Int) return elementwise<Int>(step, [](Int x) { return static_cast<Float>(x); });
+  if (term->type.lane == Lane::Int)
+    return elementwise<Int>(step, [](Int x) { return static_cast<Float>(x); });
   return elementwise<Wide>(step, [unit = std::pow(10.0, term->type.scale())](Wide x) {
-    return (x == static_cast<Int>(x) ? static_cast<Float>(static_cast<Int>(x)) : static_cast<Float>(x)) / unit;
+    return (x == static_cast<Int>(x) ? static_cast<Float>(static_cast<Int>(x)) : static_cast<Float>(x)) /
+           unit;
   });
 }
 
 Term to_lane(Term term, const Type& type) {
   if (term->type.lane == type.lane) return retype(term, type);
   const Step step{"change lane", type, {term}};
-  if (term->type.lane == Lane::Wide) return elementwise<Wide>(step, [](Wide x) { return static_cast<Int>(x); });
+  if (term->type.lane == Lane::Wide)
+    return elementwise<Wide>(step, [](Wide x) { return static_cast<Int>(x); });
   if (term->type.lane == Lane::Int) return elementwise<Int>(step, [](Int x) -> Wide { return x; });
-  return to_lane(elementwise<Bool>({"count truth", arrow::int8(), {term}}, [](Bool x) -> Int { return x; }), type);
+  return to_lane(elementwise<Bool>({"count truth", arrow::int8(), {term}}, [](Bool x) -> Int { return x; }),
+                 type);
 }
 
 }  // namespace
 
 Wide power_of_ten(int exponent) {
-  if (exponent > kDecimalDigits) fail_query("A decimal cannot have more than {} digits. Use float(..).", kDecimalDigits);
+  if (exponent > kDecimalDigits)
+    fail_query("A decimal cannot have more than {} digits. Use float(..).", kDecimalDigits);
   Wide power = 1;
   for (int i = 0; i < exponent; ++i) power *= 10;
   return power;
@@ -102,7 +112,8 @@ DataType decimal_type(int scale) {
 
 Term retype(Term term, const Type& type) {
   if (term->type == type) return term;
-  return term->graph->scalar({"retype", type, {term}}, [](Inputs arguments, size_t, Output) { return arguments[0]; });
+  return term->graph->scalar({"retype", type, {term}},
+                             [](Inputs arguments, size_t, Output) { return arguments[0]; });
 }
 
 Term decode(Term term) {
@@ -125,7 +136,8 @@ Term sortable(Term term) {
   const SortKey key{levels.read_all(holder), levels.lane()};
   const Buffer<Index> sorted = order_rows(levels.size(), nullptr, 1, {&key, 1}).rows;
   const Vector ranks(Lane::Int, levels.size());
-  for (size_t rank = 0; rank < sorted.size(); ++rank) ranks.data<Int>()[sorted[rank]] = static_cast<Int>(rank);
+  for (size_t rank = 0; rank < sorted.size(); ++rank)
+    ranks.data<Int>()[sorted[rank]] = static_cast<Int>(rank);
   return look_up({"rank of level", arrow::uint32(), {term}}, ranks.values(), ranks.size(), ranks);
 }
 
@@ -144,7 +156,8 @@ Term to_float(Term term) { return convert(to_number(term), arrow::float64()); }
 Term to_condition(Term term) {
   term = decode(term);
   if (!term->type.is(Family::Null, Family::Bool)) {
-    fail_query("This needs a condition that is true or false, not {}. Compare it with something.", term->type.name());
+    fail_query("This needs a condition that is true or false, not {}. Compare it with something.",
+               term->type.name());
   }
   return convert(term, arrow::boolean());
 }
@@ -165,7 +178,8 @@ Term fit(Term term, const Type& type, Wide factor) {
   const Range range = range_of(type);
   const Term wide = term->type.lane == Lane::Wide ? term : to_lane(term, decimal_type(0));
   auto explain = [name = type.name(), is_time = type.is_temporal()](Wide) {
-    return fmt::format("The result overflows {}.{}", name, is_time ? "" : " Use float(..) for an approximate one.");
+    return fmt::format("The result overflows {}.{}", name,
+                       is_time ? "" : " Use float(..) for an approximate one.");
   };
   auto scale = [=]<class Out>(Out& result, Wide x) {
     const bool failed = factor != 1 && __builtin_mul_overflow(x, factor, &x);
@@ -173,7 +187,8 @@ Term fit(Term term, const Type& type, Wide factor) {
     return failed || !range.holds(x);
   };
   const Step step{fmt::format("fit {}", factor), type, {wide}};
-  return type.lane == Lane::Wide ? checked<Wide, Wide>(step, scale, explain) : checked<Int, Wide>(step, scale, explain);
+  return type.lane == Lane::Wide ? checked<Wide, Wide>(step, scale, explain)
+                                 : checked<Int, Wide>(step, scale, explain);
 }
 
 Term convert(Term term, const Type& type) {
@@ -185,15 +200,18 @@ Term convert(Term term, const Type& type) {
   if (type.lane == Lane::Float) return float_of_exact(term);
   const Wide factor = from.tick() / type.tick() * power_of_ten(type.scale() - from.scale());
   const Range range = range_of(type);
-  const bool always_fits = factor == 1 && range.holds(range_of(from).least) && range.holds(range_of(from).most);
+  const bool always_fits =
+      factor == 1 && range.holds(range_of(from).least) && range.holds(range_of(from).most);
   return always_fits ? to_lane(term, type) : fit(term, type, factor);
 }
 
 Type unified_type(const Terms& terms) {
   // A literal such as 0 should not push uint64 into a signed type.
-  const bool has_unsigned = std::ranges::any_of(terms, [](Term term) { return term->type.storage == Storage::U64; });
+  const bool has_unsigned =
+      std::ranges::any_of(terms, [](Term term) { return term->type.storage == Storage::U64; });
   auto type_of = [&](Term term) {
-    const bool is_natural = term->type.is(Family::Integer) && term->type.lane == Lane::Int && term->value<Int>() >= 0;
+    const bool is_natural =
+        term->type.is(Family::Integer) && term->type.lane == Lane::Int && term->value<Int>() >= 0;
     return has_unsigned && is_natural ? Type(arrow::uint64()) : term->type;
   };
   Type type = type_of(terms[0]);

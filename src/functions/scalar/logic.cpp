@@ -33,23 +33,27 @@ Term both(Term a, Term b) { return connect<0>("and", a, b); }
 Term either(Term a, Term b) { return connect<1>("or", a, b); }
 
 Term negate(Term condition) {
-  return elementwise<Bool>({"not", arrow::boolean(), {to_condition(condition)}}, [](Bool x) -> Bool { return x ^ 1; });
+  return elementwise<Bool>({"not", arrow::boolean(), {to_condition(condition)}},
+                           [](Bool x) -> Bool { return x ^ 1; });
 }
 
 Term is_valid(Term term) {
-  return term->graph->scalar({"is valid", arrow::boolean(), {term}, Nulls::Never}, [](Inputs arguments, size_t count, Output room) {
-    if (arguments[0].valid) return Values{arguments[0].valid};
-    std::fill_n(room.as<Bool>(), count, 1);
-    return Values{room.data};
-  });
+  return term->graph->scalar({"is valid", arrow::boolean(), {term}, Nulls::Never},
+                             [](Inputs arguments, size_t count, Output room) {
+                               if (arguments[0].valid) return Values{arguments[0].valid};
+                               std::fill_n(room.as<Bool>(), count, 1);
+                               return Values{room.data};
+                             });
 }
 
 Term is_true(Term condition) {
   condition = to_condition(condition);
   if (!condition->nullable) return condition;
-  return condition->graph->scalar({"is true", arrow::boolean(), {condition}, Nulls::Never}, [](Inputs arguments, size_t count, Output room) {
-    return Values{both_valid(arguments[0].as<Bool>(), arguments[0].valid, count, room.as<Bool>())};
-  });
+  return condition->graph->scalar(
+      {"is true", arrow::boolean(), {condition}, Nulls::Never},
+      [](Inputs arguments, size_t count, Output room) {
+        return Values{both_valid(arguments[0].as<Bool>(), arguments[0].valid, count, room.as<Bool>())};
+      });
 }
 
 Term keep_if(Term keep, Term condition) {
@@ -62,9 +66,11 @@ Term keep_valid(Term keep, Term term) { return term->nullable ? keep_if(keep, is
 
 Term mask(Term term, Term keep) {
   if (keep == nullptr) return term;
-  return term->graph->scalar({"mask", term->type, {term, keep}, Nulls::Possible}, [](Inputs arguments, size_t count, Output room) {
-    return Values{arguments[0].data, both_valid(arguments[0].valid, arguments[1].as<Bool>(), count, room.valid)};
-  });
+  return term->graph->scalar(
+      {"mask", term->type, {term, keep}, Nulls::Possible}, [](Inputs arguments, size_t count, Output room) {
+        return Values{arguments[0].data,
+                      both_valid(arguments[0].valid, arguments[1].as<Bool>(), count, room.valid)};
+      });
 }
 
 Term fallible(Step step, const ScalarKernel& kernel) {
@@ -78,7 +84,8 @@ void add_logic(Registry& registry) {
   registry.infix("and", both);
   registry.infix("or", either);
   registry.prefix("not", negate);
-  registry.scalar("is_null(x)", "Whether the value is missing.", [](Call& call) { return negate(is_valid(call["x"])); });
+  registry.scalar("is_null(x)", "Whether the value is missing.",
+                  [](Call& call) { return negate(is_valid(call["x"])); });
 }
 
 }  // namespace shoal

@@ -43,7 +43,8 @@ template <class... Floats>
 void add_formula(Registry& registry, Formula<Floats...> formula) {
   registry.scalar(formula.signature, formula.summary, [formula](Call& call) {
     Step step{formula.signature, arrow::float64()};
-    for (const Argument& argument : call.named()) step.arguments.push_back(call.binder.bind(argument.value, to_float));
+    for (const Argument& argument : call.named())
+      step.arguments.push_back(call.binder.bind(argument.value, to_float));
     return elementwise<Floats...>(step, formula.compute);
   });
 }
@@ -59,16 +60,19 @@ Term round_exact(Term x, Int digits, Rounding rounding) {
   constexpr Int kMostDropped = 37;
   const Int dropped = x->type.scale() - std::max(digits, x->type.scale() - kMostDropped);
   if (dropped <= 0) return x;
-  const Step step{fmt::format("round {} {}", dropped, static_cast<int>(rounding)), decimal_type(0),
+  const Step step{fmt::format("round {} {}", dropped, static_cast<int>(rounding)),
+                  decimal_type(0),
                   {convert(x, decimal_type(x->type.scale()))}};
-  const Term rounded = elementwise<Wide>(step, [=, unit = power_of_ten(static_cast<int>(dropped))](Wide value) {
-    const Wide rest = (value % unit + unit) % unit;
-    const auto below = static_cast<Wide>(static_cast<unsigned __int128>(value) - rest);
-    const bool nearer_above = 2 * rest > unit || (2 * rest == unit && below / unit % 2 != 0);
-    const bool up = rounding == Rounding::HalfEven ? nearer_above
-                                                   : rounding == Rounding::Up || (rounding == Rounding::TowardZero && value < 0);
-    return static_cast<Wide>(static_cast<unsigned __int128>(below) + (up && rest != 0 ? unit : 0));
-  });
+  const Term rounded =
+      elementwise<Wide>(step, [=, unit = power_of_ten(static_cast<int>(dropped))](Wide value) {
+        const Wide rest = (value % unit + unit) % unit;
+        const auto below = static_cast<Wide>(static_cast<unsigned __int128>(value) - rest);
+        const bool nearer_above = 2 * rest > unit || (2 * rest == unit && below / unit % 2 != 0);
+        const bool up = rounding == Rounding::HalfEven
+                            ? nearer_above
+                            : rounding == Rounding::Up || (rounding == Rounding::TowardZero && value < 0);
+        return static_cast<Wide>(static_cast<unsigned __int128>(below) + (up && rest != 0 ? unit : 0));
+      });
   return fit(rounded, widened(x->type));
 }
 
@@ -90,13 +94,15 @@ Term round_half_even(Call& call) {
   const Int digits = std::clamp(call.whole("digits"), -kMostDigits, kMostDigits);
   if (!x->type.is(Family::Float)) return round_exact(x, digits, Rounding::HalfEven);
   if (digits == 0) return of_float("round", x, [](Float value) { return std::nearbyint(value); });
-  return of_float(fmt::format("round {}", digits).c_str(), x, [=, scale = std::pow(10.0, std::abs(digits))](Float value) {
-    return round_to_digits(value, scale, digits < 0);
-  });
+  return of_float(fmt::format("round {}", digits).c_str(), x,
+                  [=, scale = std::pow(10.0, std::abs(digits))](Float value) {
+                    return round_to_digits(value, scale, digits < 0);
+                  });
 }
 
 template <class Compute>
-void add_rounding(Registry& registry, const char* signature, const char* summary, Rounding rounding, Compute compute) {
+void add_rounding(Registry& registry, const char* signature, const char* summary, Rounding rounding,
+                  Compute compute) {
   registry.scalar(signature, summary, [=](Call& call) {
     const Term x = call.get("x", to_number);
     return x->type.is(Family::Float) ? of_float(signature, x, compute) : round_exact(x, 0, rounding);
@@ -106,7 +112,8 @@ void add_rounding(Registry& registry, const char* signature, const char* summary
 Term sign_of(Term x) {
   if (x->type.is(Family::Duration)) x = retype(x, arrow::int64());
   x = to_number(x);
-  if (x->type.is(Family::Float)) return of_float("sign", x, [](Float value) { return value > 0 ? 1.0 : value < 0 ? -1.0 : value + 0.0; });
+  if (x->type.is(Family::Float))
+    return of_float("sign", x, [](Float value) { return value > 0 ? 1.0 : value < 0 ? -1.0 : value + 0.0; });
   const Term zero = x->graph->constant(Int{0});
   return subtract(compare(Comparison::Greater, x, zero), compare(Comparison::Less, x, zero));
 }
@@ -122,10 +129,12 @@ Term absolute(Term x) {
 void add_mathematics(Registry& registry) {
   registry.scalar("abs(x)", "Absolute value.", [](Call& call) { return call.get("x", absolute); });
   registry.scalar("sign(x)", "-1, 0 or 1.", [](Call& call) { return call.get("x", sign_of); });
-  registry.scalar("round(x, digits = 0)", "The nearest value with so many decimals. A half goes to the even one.", round_half_even);
+  registry.scalar("round(x, digits = 0)",
+                  "The nearest value with so many decimals. A half goes to the even one.", round_half_even);
   add_rounding(registry, "floor(x)", "Rounds down.", Rounding::Down, [](Float x) { return std::floor(x); });
   add_rounding(registry, "ceil(x)", "Rounds up.", Rounding::Up, [](Float x) { return std::ceil(x); });
-  add_rounding(registry, "trunc(x)", "Rounds toward zero.", Rounding::TowardZero, [](Float x) { return std::trunc(x); });
+  add_rounding(registry, "trunc(x)", "Rounds toward zero.", Rounding::TowardZero,
+               [](Float x) { return std::trunc(x); });
   registry.scalar("is_nan(x)", "Whether it is NaN, which is a value and not a null.", [](Call& call) {
     return of_float("is_nan", call.get("x", to_float), [](Float x) -> Bool { return x != x; });
   });

@@ -59,7 +59,8 @@ void roll_state(const Extent& extent, const Spans& spans, const Vector& result) 
         middle = added = bounds.high;
         newer = {};
         older.resize(std::max(older.size(), middle - bounds.low + 1));
-        for (size_t length = 1; length <= middle - bounds.low; ++length) add(older[length] = older[length - 1], middle - length);
+        for (size_t length = 1; length <= middle - bounds.low; ++length)
+          add(older[length] = older[length - 1], middle - length);
       }
       for (; added < bounds.high; ++added) add(newer, added);
       Counted all = bounds.low < middle ? older[middle - bounds.low] : Counted();
@@ -114,7 +115,8 @@ void medians_in_stretch(Values values, std::span<const Bounds> windows, size_t m
     while (held.low < windows[i].low) change(held.low++, ~Index{0});
     const size_t count = present.size();
     out.valid[i] = count >= min_count;
-    out.as<Float>()[i] = count == 0 || nans > 0 ? NAN : interpolate(value((count - 1) / 2), value(count / 2), 0.5);
+    out.as<Float>()[i] =
+        count == 0 || nans > 0 ? NAN : interpolate(value((count - 1) / 2), value(count / 2), 0.5);
   }
 }
 
@@ -122,7 +124,9 @@ void roll_median(const Extent& extent, const Spans& spans, const Vector& result)
   std::vector<Bounds> windows;
   auto flush = [&](size_t end) {
     const size_t first = end - windows.size();
-    if (!windows.empty()) medians_in_stretch(spans.arguments[0], windows, extent.min_count, {result.at(first), result.valid() + first});
+    if (!windows.empty())
+      medians_in_stretch(spans.arguments[0], windows, extent.min_count,
+                         {result.at(first), result.valid() + first});
     windows.clear();
   };
   spans.each([&](Span span) {
@@ -140,16 +144,21 @@ class Rolling {
  public:
   explicit Rolling(const Window& window) : rows_{window.graph, window.rows} {
     Call& call = window.call;
-    const Term width = call.constant("width", "a number of rows or a duration", {Family::Integer, Family::Duration});
+    const Term width =
+        call.constant("width", "a number of rows or a duration", {Family::Integer, Family::Duration});
     extent_.by_time = width->type.is(Family::Duration);
     extent_.width = extent_.by_time ? ticks_of(width, call) : call.whole("width", 1);
-    extent_.min_count = call.has("min_count") ? call.whole("min_count", 1) : extent_.by_time ? 1 : extent_.width;
-    if (!extent_.by_time && extent_.min_count > extent_.width) call.reject("min_count", "min_count cannot be more than the width.");
+    extent_.min_count = call.has("min_count") ? call.whole("min_count", 1)
+                        : extent_.by_time     ? 1
+                                              : extent_.width;
+    if (!extent_.by_time && extent_.min_count > extent_.width)
+      call.reject("min_count", "min_count cannot be more than the width.");
   }
 
   template <class State>
   Term fold(Step step) const {
-    return run(std::move(step), []<class Owner, class T>(void (Owner::*)(T)) { return roll_state<State, T>; }(&State::add));
+    return run(std::move(step),
+               []<class Owner, class T>(void (Owner::*)(T)) { return roll_state<State, T>; }(&State::add));
   }
 
   Term run(Step step, void (*kernel)(const Extent&, const Spans&, const Vector&)) const {
@@ -168,7 +177,8 @@ class Rolling {
     const Wide nanoseconds = Wide{duration->value<Int>().value_or(0)} * duration->type.tick();
     if (nanoseconds <= 0) call.reject("width", "width must be more than zero.");
     rows_.rows.keep = keep_valid(nullptr, order[0].term);
-    return std::min<Wide>((nanoseconds - 1) / order[0].term->type.tick() + 1, std::numeric_limits<uint64_t>::max());
+    return std::min<Wide>((nanoseconds - 1) / order[0].term->type.tick() + 1,
+                          std::numeric_limits<uint64_t>::max());
   }
 
   OrderedRows rows_;
@@ -177,7 +187,8 @@ class Rolling {
 
 void add(Registry& registry, const std::string& name, const std::string& what, Term (*adapt)(Term),
          Term (*compute)(const Rolling&, Term)) {
-  add_window(registry, "rolling_" + name + "(x, width, min_count = null)", "The " + what + " of the trailing window.", adapt,
+  add_window(registry, "rolling_" + name + "(x, width, min_count = null)",
+             "The " + what + " of the trailing window.", adapt,
              [compute](const Window& window) { return compute(Rolling(window), window.x); });
 }
 
@@ -185,11 +196,14 @@ void add(Registry& registry, const std::string& name, const std::string& what, T
 
 void add_rolling(Registry& registry) {
   add(registry, "sum", "sum", to_summable, sum_by);
-  add(registry, "mean", "mean", to_float, [](const Rolling& rolling, Term x) { return rolling.fold<Mean>({"mean", x->type, {x}}); });
+  add(registry, "mean", "mean", to_float,
+      [](const Rolling& rolling, Term x) { return rolling.fold<Mean>({"mean", x->type, {x}}); });
   add(registry, "min", "least value", comparable, extreme_by<false>);
   add(registry, "max", "greatest value", comparable, extreme_by<true>);
-  add(registry, "sd", "standard deviation", to_float, [](const Rolling& rolling, Term x) { return rolling.fold<Deviation>({"sd", x->type, {x}}); });
-  add(registry, "median", "median", to_float, [](const Rolling& rolling, Term x) { return rolling.run({"median", x->type, {x}}, roll_median); });
+  add(registry, "sd", "standard deviation", to_float,
+      [](const Rolling& rolling, Term x) { return rolling.fold<Deviation>({"sd", x->type, {x}}); });
+  add(registry, "median", "median", to_float,
+      [](const Rolling& rolling, Term x) { return rolling.run({"median", x->type, {x}}, roll_median); });
 }
 
 }  // namespace shoal

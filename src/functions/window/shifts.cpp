@@ -25,7 +25,8 @@ Term shifted(const Window& window, Term x, Int offset) {
 
 Term or_default(const Window& window, Term value, Int offset) {
   if (!window.call.has("default")) return value;
-  return choose(is_valid(shifted(window, window.graph.constant(Bool{1}), offset)), value, window.call["default"]);
+  return choose(is_valid(shifted(window, window.graph.constant(Bool{1}), offset)), value,
+                window.call["default"]);
 }
 
 template <Int kDirection>
@@ -61,11 +62,16 @@ Term fill(const Window& window) {
 }  // namespace
 
 void add_shifts(Registry& registry) {
-  add_window(registry, "lag(x, n = 1, default = null)", "The value n rows earlier, or the default outside the group.", any_type, neighbour<1>);
-  add_window(registry, "lead(x, n = 1, default = null)", "The value n rows later, or the default outside the group.", any_type, neighbour<-1>);
-  add_window(registry, "diff(x, n = 1, default = null)", "x less its value n rows earlier, or the default where there is no such row.", any_type, diff);
-  add_window(registry, "fill_forward(x)", "x, with each null replaced by the last value before it.", any_type, fill<true>);
-  add_window(registry, "fill_backward(x)", "x, with each null replaced by the next value after it.", any_type, fill<false>);
+  add_window(registry, "lag(x, n = 1, default = null)",
+             "The value n rows earlier, or the default outside the group.", any_type, neighbour<1>);
+  add_window(registry, "lead(x, n = 1, default = null)",
+             "The value n rows later, or the default outside the group.", any_type, neighbour<-1>);
+  add_window(registry, "diff(x, n = 1, default = null)",
+             "x less its value n rows earlier, or the default where there is no such row.", any_type, diff);
+  add_window(registry, "fill_forward(x)", "x, with each null replaced by the last value before it.", any_type,
+             fill<true>);
+  add_window(registry, "fill_backward(x)", "x, with each null replaced by the next value after it.", any_type,
+             fill<false>);
 }
 
 }  // namespace shoal

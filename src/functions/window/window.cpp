@@ -7,38 +7,42 @@ Term OrderedRows::scan(Step step, MakeScanner make) const {
   std::vector<size_t> widths;
   for (const Term argument : step.arguments) widths.push_back(width_of(argument->type.lane));
   step.name = "scan " + step.name;
-  return over_spans(std::move(step), [make = std::move(make), widths](const Spans& spans, const Vector& result) {
-    const Scanner scanner = make(spans.last_group - spans.first_group);
-    const Index* starts = spans.starts + spans.first_group;
-    std::vector<Values> arguments(widths.size());
-    Index slots[kBlockRows];
-    Bool valid[kBlockRows];
-    Index slot = 0;
-    for_blocks(*starts, spans.starts[spans.last_group], [&](size_t begin, size_t count) {
-      for (size_t i = 0; i < count; ++i) {
-        while (starts[slot + 1] <= begin + i) ++slot;
-        slots[i] = slot;
-      }
-      for (size_t i = 0; i < widths.size(); ++i) arguments[i] = spans.arguments[i].from(begin, widths[i]);
-      result.write(begin, count, scanner({slots, slots[0] == slot}, arguments, count, {result.at(begin), valid}), result.storage());
-    });
-  });
+  return over_spans(
+      std::move(step), [make = std::move(make), widths](const Spans& spans, const Vector& result) {
+        const Scanner scanner = make(spans.last_group - spans.first_group);
+        const Index* starts = spans.starts + spans.first_group;
+        std::vector<Values> arguments(widths.size());
+        Index slots[kBlockRows];
+        Bool valid[kBlockRows];
+        Index slot = 0;
+        for_blocks(*starts, spans.starts[spans.last_group], [&](size_t begin, size_t count) {
+          for (size_t i = 0; i < count; ++i) {
+            while (starts[slot + 1] <= begin + i) ++slot;
+            slots[i] = slot;
+          }
+          for (size_t i = 0; i < widths.size(); ++i) arguments[i] = spans.arguments[i].from(begin, widths[i]);
+          result.write(begin, count,
+                       scanner({slots, slots[0] == slot}, arguments, count, {result.at(begin), valid}),
+                       result.storage());
+        });
+      });
 }
 
 void add_window(Registry& registry, std::string signature, std::string summary, Term (*adapt)(Term),
                 std::function<Term(const Window&)> compute) {
   signature.pop_back();
   signature += signature.ends_with('(') ? "*, order_by = null)" : ", *, order_by = null)";
-  registry.add("window", std::move(signature), std::move(summary), [=, compute = std::move(compute)](Call& call) {
-    Window window{{call.graph}, call};
-    {
-      // It reads rows on both sides of any branch that it stands in.
-      const Override unguarded(call.graph.guard, nullptr);
-      if (adapt) window.x = call.get("x", adapt);
-      window.rows.order = call.binder.bind_order(items_of(call.expr("order_by")));
-    }
-    return compute(window);
-  });
+  registry.add("window", std::move(signature), std::move(summary),
+               [=, compute = std::move(compute)](Call& call) {
+                 Window window{{call.graph}, call};
+                 {
+                   // It reads rows on both sides of any branch that it stands in.
+                   const Override unguarded(call.graph.guard, nullptr);
+                   if (adapt) window.x = call.get("x", adapt);
+                   window.rows.order = call.binder.bind_order(items_of(call.expr("order_by")));
+                 }
+                 return compute(window);
+               });
 }
 
 }  // namespace shoal

@@ -15,7 +15,8 @@ struct OrderedRows {
   Term fold(Step step, State initial = {}) const {
     static_assert(!kMayBeNull<State>);
     return scan(std::move(step), [initial](size_t slots) -> Scanner {
-      return [states = Buffer<State>(slots + 1, initial)](Slots block, Inputs arguments, size_t count, Output room) {
+      return [states = Buffer<State>(slots + 1, initial)](Slots block, Inputs arguments, size_t count,
+                                                          Output room) {
         const Bool* valid = all_valid(arguments, count, room.valid);
         with_state_inputs<State>(arguments, [&, out = room.data](const auto*... values) {
           auto run = [=](auto&& state_of) {
@@ -31,7 +32,8 @@ struct OrderedRows {
             states[block.of_row[0]] = one;
           } else {
             Index kept[kBlockRows];
-            run([all = states.data(), slot = kept_slots(block.of_row, valid, count, states.size() - 1, kept)](size_t i) -> State& { return all[slot[i]]; });
+            run([all = states.data(), slot = kept_slots(block.of_row, valid, count, states.size() - 1, kept)](
+                    size_t i) -> State& { return all[slot[i]]; });
           }
         });
         return Values{room.data, valid};

@@ -3,14 +3,20 @@
 namespace shoal {
 namespace {
 
-constexpr std::pair<std::string_view, Comparison> kComparisons[] = {
-    {"==", Comparison::Equal},  {"<", Comparison::Less},         {"<=", Comparison::LessEqual},
-    {">", Comparison::Greater}, {">=", Comparison::GreaterEqual}};
+constexpr std::pair<std::string_view, Comparison> kComparisons[] = {{"==", Comparison::Equal},
+                                                                    {"<", Comparison::Less},
+                                                                    {"<=", Comparison::LessEqual},
+                                                                    {">", Comparison::Greater},
+                                                                    {">=", Comparison::GreaterEqual}};
 
 std::string cast_advice(const Type& a, const Type& b) {
   auto either = [&](Family family) { return a.is(family) || b.is(family); };
-  if (a.is_temporal() && b.is_temporal()) return "timestamp(.., zone = \"UTC\"), or the zone that its times are in";
-  if (either(Family::Text)) return either(Family::Float) ? "float(..) or text(..)" : a.is_temporal() || b.is_temporal() ? "date(..) or timestamp(..)" : "int(..) or text(..)";
+  if (a.is_temporal() && b.is_temporal())
+    return "timestamp(.., zone = \"UTC\"), or the zone that its times are in";
+  if (either(Family::Text))
+    return either(Family::Float)                ? "float(..) or text(..)"
+           : a.is_temporal() || b.is_temporal() ? "date(..) or timestamp(..)"
+                                                : "int(..) or text(..)";
   return either(Family::Float) ? "float(..) or int(..)" : "int(..) or text(..)";
 }
 
@@ -18,24 +24,28 @@ DataType comparison_type(const Column& left, const Column& right, const JoinCond
   const Type a = type_of_values(left->type());
   const Type b = type_of_values(right->type());
   for (const Type& type : {a, b}) {
-    if (type.is(Family::Opaque)) fail_query("Values of type {} cannot be compared, so they cannot be join keys.", type.name());
+    if (type.is(Family::Opaque))
+      fail_query("Values of type {} cannot be compared, so they cannot be join keys.", type.name());
   }
   const std::optional<Type> common = common_type(a, b);
   auto is_exact = [](const Type& type) { return type.is(Family::Integer, Family::Decimal); };
-  const bool alike = a.family == b.family || a.is(Family::Null) || b.is(Family::Null) || (is_exact(a) && is_exact(b)) || a.is_temporal();
+  const bool alike = a.family == b.family || a.is(Family::Null) || b.is(Family::Null) ||
+                     (is_exact(a) && is_exact(b)) || a.is_temporal();
   if (!common || !alike) {
-    fail_query("{:?} is {} on the left, and {:?} is {} on the right. Cast one side first, with {}.", condition.left, a.name(),
-               condition.right, b.name(), cast_advice(a, b));
+    fail_query("{:?} is {} on the left, and {:?} is {} on the right. Cast one side first, with {}.",
+               condition.left, a.name(), condition.right, b.name(), cast_advice(a, b));
   }
   // Only a wider lane holds both uint64 and negative numbers.
-  return common->is(Family::Integer) && common->lane == Lane::Int && a.lane != b.lane ? decimal_type(0) : common->arrow;
+  return common->is(Family::Integer) && common->lane == Lane::Int && a.lane != b.lane ? decimal_type(0)
+                                                                                      : common->arrow;
 }
 
 std::string side_column(const Frame& frame, const Expr& name, std::string_view side) {
   try {
     return column_name(frame, name);
   } catch (const Blame& blame) {
-    throw Blame{blame.culprit, Error(blame.error.kind(), fmt::format("In the {} table: {}", side, blame.error.what()))};
+    throw Blame{blame.culprit,
+                Error(blame.error.kind(), fmt::format("In the {} table: {}", side, blame.error.what()))};
   }
 }
 
@@ -44,7 +54,8 @@ JoinCondition read_condition(const Frame& left, const Frame& right, const Expr& 
   if (is_call(expr, "closest")) {
     const Arguments arguments = Signature("closest(comparison, within = null)").match(node.arguments).named;
     JoinCondition condition = read_condition(left, right, arguments[0].value);
-    if (condition.comparison == Comparison::Equal) fail_query("closest needs <, <=, > or >=, such as closest(t >= t).");
+    if (condition.comparison == Comparison::Equal)
+      fail_query("closest needs <, <=, > or >=, such as closest(t >= t).");
     condition.closest = true;
     if (!is_null_literal(arguments[1].value)) condition.within = arguments[1].value;
     return condition;
@@ -52,10 +63,13 @@ JoinCondition read_condition(const Frame& left, const Frame& right, const Expr& 
   JoinCondition condition;
   const bool compares = node.kind == Syntax::Call;
   if (compares) {
-    const auto* found = std::ranges::find(kComparisons, node.name, &std::pair<std::string_view, Comparison>::first);
+    const auto* found =
+        std::ranges::find(kComparisons, node.name, &std::pair<std::string_view, Comparison>::first);
     if (found == std::end(kComparisons) || node.arguments.size() != 2) {
-      fail_query("on takes a name, a comparison of a left column with a right one (==, <, <=, >, >=), or a list of them, "
-                 "such as [site, t >= start, t < stop].");
+      fail_query(
+          "on takes a name, a comparison of a left column with a right one (==, <, <=, >, >=), or a list of "
+          "them, "
+          "such as [site, t >= start, t < stop].");
     }
     condition.comparison = found->second;
   }
@@ -88,7 +102,8 @@ JoinConditions join_conditions(const Frame& left, const Frame& right, const Expr
     blaming(item, [&] {
       const JoinCondition condition = read_condition(left, right, item);
       if (condition.comparison == Comparison::Equal) return conditions.equalities.push_back(condition);
-      if (condition.closest && !inequalities.empty() && inequalities[0].closest) fail_query("Only one condition can be closest.");
+      if (condition.closest && !inequalities.empty() && inequalities[0].closest)
+        fail_query("Only one condition can be closest.");
       inequalities.insert(condition.closest ? inequalities.begin() : inequalities.end(), condition);
     });
   }

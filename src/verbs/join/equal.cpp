@@ -43,19 +43,23 @@ KeyColumns in_codes_of_larger(const KeyColumns& key) {
   Block block;
   for_blocks(0, codes.size(), [&](size_t at, size_t count) {
     const Values values = small.stored(at, count, block.room());
-    for (size_t i = 0; i < count; ++i) block.room().as<Int>()[i] = std::min<Int>(codes.data<Index>()[at + i], levels->length());
+    for (size_t i = 0; i < count; ++i)
+      block.room().as<Int>()[i] = std::min<Int>(codes.data<Index>()[at + i], levels->length());
     numbers.write(at, count, {block.data, values.valid}, Storage::I64);
   });
   arrow::ArrayVector indices;
-  for (const auto& chunk : key.large->chunks()) indices.push_back(static_cast<const arrow::DictionaryArray&>(*chunk).indices());
+  for (const auto& chunk : key.large->chunks())
+    indices.push_back(static_cast<const arrow::DictionaryArray&>(*chunk).indices());
   const auto& index_type = static_cast<const arrow::DictionaryType&>(*key.large->type()).index_type();
-  return {to_column(numbers, arrow::int64()), std::make_shared<arrow::ChunkedArray>(indices, index_type), arrow::int64()};
+  return {to_column(numbers, arrow::int64()), std::make_shared<arrow::ChunkedArray>(indices, index_type),
+          arrow::int64()};
 }
 
 // Widths and layouts may differ, since a Reader hides them. Units and lanes may not.
 Reader reader_as(const Column& column, const Type& type) {
   const Type own(column->type());
-  const bool reads_alike = !own.is(Family::Null) && own.lane == type.lane && own.tick() == type.tick() && own.scale() == type.scale();
+  const bool reads_alike = !own.is(Family::Null) && own.lane == type.lane && own.tick() == type.tick() &&
+                           own.scale() == type.scale();
   const Reader reader(reads_alike ? column : convert_column(column, type.arrow));
   return type.storage == Storage::U64 ? reader.as(Lane::Int) : reader;
 }
@@ -65,7 +69,8 @@ Lookup probe(const KeyIndex& index, std::span<const Reader> keys, bool all_rows)
   Lookup lookup;
   if (all_rows) {
     lookup.found = Buffer<Index>(rows);
-    parallel_ranges(rows, tuning.morsel_rows, [&](size_t begin, size_t end) { index.find(keys, begin, end, &lookup.found[begin]); });
+    parallel_ranges(rows, tuning.morsel_rows,
+                    [&](size_t begin, size_t end) { index.find(keys, begin, end, &lookup.found[begin]); });
     return lookup;
   }
   // Each morsel lists its hits, so that few hits take little memory.
@@ -75,9 +80,11 @@ Lookup probe(const KeyIndex& index, std::span<const Reader> keys, bool all_rows)
     if (!index.may_find(keys, begin, end - begin)) return;
     const Buffer<Index> found(end - begin);
     index.find(keys, begin, end, found.data());
-    const size_t hits = end - begin - vectorized([all = std::span(found)] { return std::ranges::count(all, kNoIndex); });
+    const size_t hits =
+        end - begin - vectorized([all = std::span(found)] { return std::ranges::count(all, kNoIndex); });
     const Buffer<Index>& listed = hit_rows[begin / tuning.morsel_rows] = Buffer<Index>(hits);
-    list_present(found, begin, listed.data(), (hit_keys[begin / tuning.morsel_rows] = Buffer<Index>(hits)).data());
+    list_present(found, begin, listed.data(),
+                 (hit_keys[begin / tuning.morsel_rows] = Buffer<Index>(hits)).data());
   });
   lookup.rows = joined(hit_rows);
   lookup.found = joined(hit_keys);
@@ -90,15 +97,21 @@ Lookup look_up_by_grouping(const std::vector<KeyColumns>& keys, const Bool* usab
   const size_t rows = small + keys[0].large->length();
   check_size("The two tables together", rows, 0);
   std::vector<Reader> both;
-  for (const KeyColumns& key : keys) both.push_back(key_reader(chain({convert_column(key.small, key.type), convert_column(key.large, key.type)}), ""));
+  for (const KeyColumns& key : keys)
+    both.push_back(
+        key_reader(chain({convert_column(key.small, key.type), convert_column(key.large, key.type)}), ""));
   const GroupingPtr grouping = group_rows(both, rows);
   note([&] { return "keys matched by grouping both tables: " + grouping->describe(); });
   const Buffer<Index> representatives = Buffer<Index>::copy_of(grouping->first_rows());
-  for (Index& row : representatives) row = row < small && (usable == nullptr || usable[row] != 0) ? row : kNoIndex;
+  for (Index& row : representatives)
+    row = row < small && (usable == nullptr || usable[row] != 0) ? row : kNoIndex;
   const Buffer<Index> groups = grouping->group_of_row();
-  auto of_rows = [&](size_t begin, size_t end) { return Vector(representatives).pick({&groups[begin], end - begin}).indices(); };
+  auto of_rows = [&](size_t begin, size_t end) {
+    return Vector(representatives).pick({&groups[begin], end - begin}).indices();
+  };
   Lookup lookup{.own = of_rows(0, small), .is_unique = true, .found = of_rows(small, rows)};
-  for (size_t row = 0; row < small; ++row) lookup.is_unique &= lookup.own[row] == row || lookup.own[row] == kNoIndex;
+  for (size_t row = 0; row < small; ++row)
+    lookup.is_unique &= lookup.own[row] == row || lookup.own[row] == kNoIndex;
   return lookup;
 }
 
@@ -117,10 +130,14 @@ Lookup look_up(std::vector<KeyColumns> keys, const Bool* usable, bool all_rows) 
   Lookup lookup = probe(*index, large, all_rows || confirms);
   lookup.is_unique = index->is_unique();
   if (!lookup.is_unique) lookup.own = probe(*index, small, true).found;
-  if (confirms && !(index->confirms(large, lookup.found.data()) && (lookup.is_unique || index->confirms(small, lookup.own.data())))) {
+  if (confirms && !(index->confirms(large, lookup.found.data()) &&
+                    (lookup.is_unique || index->confirms(small, lookup.own.data())))) {
     return look_up_by_grouping(keys, usable);
   }
-  note([&] { return fmt::format("keys matched through {} of {}", index->describe(), counted(keys[0].small->length(), "row")); });
+  note([&] {
+    return fmt::format("keys matched through {} of {}", index->describe(),
+                       counted(keys[0].small->length(), "row"));
+  });
   return lookup;
 }
 
@@ -144,7 +161,8 @@ Buffer<Bool> complete_rows(const Frame& frame, const Names& names) {
   Evaluation evaluation(frame);
   Term complete = nullptr;
   for (const std::string& name : names) complete = keep_valid(complete, evaluation.graph.input(frame[name]));
-  return complete ? Buffer<Bool>(evaluation.vectors({complete}, Level::Row)[0].memory(), frame.rows()) : Buffer<Bool>();
+  return complete ? Buffer<Bool>(evaluation.vectors({complete}, Level::Row)[0].memory(), frame.rows())
+                  : Buffer<Bool>();
 }
 
 Matches match_equal(const MatchRequest& request) {
@@ -165,7 +183,8 @@ Matches match_equal(const MatchRequest& request) {
   const Lookup lookup = look_up(std::move(keys), usable.data(), right_is_small && all_left_rows);
   if (right_is_small) {
     const bool one_each = lookup.is_unique || any_match;
-    return {lookup.rows, lookup.found, one_each ? std::nullopt : std::optional(into_lists(lookup.own, right.rows()))};
+    return {lookup.rows, lookup.found,
+            one_each ? std::nullopt : std::optional(into_lists(lookup.own, right.rows()))};
   }
   GroupedRows lists = into_lists(lookup.found, left.rows());
   if (lookup.rows) lists.rows = Vector(*lookup.rows).pick(lists.rows).indices();

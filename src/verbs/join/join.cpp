@@ -1,5 +1,6 @@
 // The verbs join and update: their options, their checks and their columns.
 
+#include "core/bits.h"
 #include "verbs/join/pairs.h"
 
 namespace shoal {
@@ -19,26 +20,34 @@ void require_unique(const Frame& frame, const Names& keys, bool nulls_equal, std
   const Buffer<Index> first_rows = grouping->first_rows();
   for (size_t row = 0; row < frame.rows(); ++row) {
     if (first_rows[groups[row]] == row || (!complete.empty() && complete[row] == 0)) continue;
-    fail_data("The {} table has the key {} more than once, in rows {} and {}. Use distinct on it, or add a key to on.", side,
-              frame.show_row(keys, row), fmt::group_digits(first_rows[groups[row]]), fmt::group_digits(row));
+    fail_data(
+        "The {} table has the key {} more than once, in rows {} and {}. Use distinct on it, or add a key to "
+        "on.",
+        side, frame.show_row(keys, row), fmt::group_digits(first_rows[groups[row]]), fmt::group_digits(row));
   }
 }
 
 void validate(const VerbCall& call, const Frame& right, const JoinConditions& conditions) {
   enum Expected : uint8_t { kManyToMany, kManyToOne, kOneToMany, kOneToOne };
   const size_t expected = call.choice("validate", {"m:m", "m:1", "1:m", "1:1"});
-  if (expected != kManyToMany && conditions.equalities.empty()) call.reject("validate", "validate checks the equality keys of on, and there are none.");
+  if (expected != kManyToMany && conditions.equalities.empty())
+    call.reject("validate", "validate checks the equality keys of on, and there are none.");
   blaming(call.expr("validate"), [&] {
-    if ((expected & kOneToMany) != 0) require_unique(call.frame, conditions.keys(&JoinCondition::left), conditions.nulls_equal, "left");
-    if ((expected & kManyToOne) != 0) require_unique(right, conditions.keys(&JoinCondition::right), conditions.nulls_equal, "right");
+    if ((expected & kOneToMany) != 0)
+      require_unique(call.frame, conditions.keys(&JoinCondition::left), conditions.nulls_equal, "left");
+    if ((expected & kManyToOne) != 0)
+      require_unique(right, conditions.keys(&JoinCondition::right), conditions.nulls_equal, "right");
   });
 }
 
-void refuse_unmatched(const VerbCall& call, const Frame& frame, const Buffer<Index>& rows, const Names& names, std::string_view side) {
+void refuse_unmatched(const VerbCall& call, const Frame& frame, const Buffer<Index>& rows, const Names& names,
+                      std::string_view side) {
   if (rows.empty()) return;
   blaming(call.expr("unmatched"), [&] {
-    fail_data("The join would drop {} of the {} table, first row {} with {}. To see them, use how = \"anti\".",
-              counted(static_cast<int64_t>(rows.size()), "row"), side, fmt::group_digits(rows[0]), frame.show_row(names, rows[0]));
+    fail_data(
+        "The join would drop {} of the {} table, first row {} with {}. To see them, use how = \"anti\".",
+        counted(static_cast<int64_t>(rows.size()), "row"), side, fmt::group_digits(rows[0]),
+        frame.show_row(names, rows[0]));
   });
 }
 
@@ -46,7 +55,8 @@ void refuse_unmatched(const VerbCall& call, const Frame& frame, const Buffer<Ind
 Frame payload(const Frame& right, const JoinConditions& conditions) {
   const Names keys = conditions.keys(&JoinCondition::right);
   NamedColumns columns = right.columns();
-  std::erase_if(columns, [&](const NamedColumn& column) { return std::ranges::count(keys, column.name) > 0; });
+  std::erase_if(columns,
+                [&](const NamedColumn& column) { return std::ranges::count(keys, column.name) > 0; });
   return {std::move(columns), right.rows()};
 }
 
@@ -56,7 +66,8 @@ Frame with_suffix(const Frame& right, const Frame& left, const std::string& suff
     if (!left.find(column.name)) continue;
     const std::string changed = column.name + suffix;
     if (left.find(changed) || right.find(changed)) {
-      fail_query("Both tables have a column {:?}, and {:?} is taken too. Rename one, or pass another suffix.", column.name, changed);
+      fail_query("Both tables have a column {:?}, and {:?} is taken too. Rename one, or pass another suffix.",
+                 column.name, changed);
     }
     column.name = changed;
   }
@@ -64,7 +75,8 @@ Frame with_suffix(const Frame& right, const Frame& left, const std::string& suff
 }
 
 // The left columns, followed by rows for the right rows in `extra`, which have only their keys.
-Frame with_right_only_rows(const Frame& paired, const Frame& right, const Buffer<Index>& extra, const JoinConditions& conditions) {
+Frame with_right_only_rows(const Frame& paired, const Frame& right, const Buffer<Index>& extra,
+                           const JoinConditions& conditions) {
   NamedColumns columns = paired.columns();
   for (NamedColumn& column : columns) {
     Column more = null_column(arrow::null(), extra.size());
@@ -80,32 +92,38 @@ Frame join(const VerbCall& call) {
   using enum How;
   const Frame& left = call.frame;
   const Frame right = call.table(call.expr("other"));
-  const auto how = static_cast<How>(call.choice("how", {"inner", "left", "right", "full", "semi", "anti", "cross"}));
+  const auto how =
+      static_cast<How>(call.choice("how", {"inner", "left", "right", "full", "semi", "anti", "cross"}));
   if (items_of(call.expr("on")).empty() != (how == Cross)) {
-    call.reject("on", how == Cross ? "A cross join pairs all rows, so it takes no on." : "Say which columns must match, as in on = id.");
+    call.reject("on", how == Cross ? "A cross join pairs all rows, so it takes no on."
+                                   : "Say which columns must match, as in on = id.");
   }
   JoinConditions conditions = join_conditions(left, right, call.expr("on"));
   conditions.nulls_equal = call.flag("nulls_equal");
   const bool drops_nothing = call.choice("unmatched", {"drop", "error"}) == 1;
   const bool only_filters = how == Semi || how == Anti;
-  const Frame added = only_filters ? Frame({}, 0) : with_suffix(payload(right, conditions), left, call.text("suffix"));
+  const Frame added =
+      only_filters ? Frame({}, 0) : with_suffix(payload(right, conditions), left, call.text("suffix"));
   validate(call, right, conditions);
 
   const bool keeps_left = how == Left || how == Full;
-  const MatchRequest request{.left = left,
-                             .right = right,
-                             .conditions = conditions,
-                             .all_left_rows = keeps_left || how == Anti || drops_nothing,
-                             .any_match = only_filters,
-                             .bytes_per_pair = bytes_per_row(left) + bytes_per_row(added) + 2 * sizeof(Index)};
+  const MatchRequest request{
+      .left = left,
+      .right = right,
+      .conditions = conditions,
+      .all_left_rows = keeps_left || how == Anti || drops_nothing,
+      .any_match = only_filters,
+      .bytes_per_pair = bytes_per_row(left) + bytes_per_row(added) + 2 * sizeof(Index)};
   const Matches matches = match(request);
   if (drops_nothing && (how == Inner || how == Right || how == Semi)) {
-    refuse_unmatched(call, left, left_rows_with(matches, false), conditions.columns(&JoinCondition::left), "left");
+    refuse_unmatched(call, left, left_rows_with(matches, false), conditions.columns(&JoinCondition::left),
+                     "left");
   }
   if (only_filters) return left.keep(left_rows_with(matches, how == Semi));
   Pairs pairs = make_pairs(request, matches, keeps_left);
   if (drops_nothing && (how == Inner || how == Left)) {
-    refuse_unmatched(call, right, unpaired_right_rows(pairs, right.rows()), conditions.columns(&JoinCondition::right), "right");
+    refuse_unmatched(call, right, unpaired_right_rows(pairs, right.rows()),
+                     conditions.columns(&JoinCondition::right), "right");
   }
 
   Frame result = pairs.left ? left.keep(*pairs.left) : left;
@@ -126,22 +144,27 @@ Frame update(const VerbCall& call) {
   NamedColumns changed = payload(right, conditions).columns();
   for (const NamedColumn& column : changed) protect_key(left, column.name, "overwritten");
 
-  const MatchRequest request{.left = left, .right = right, .conditions = conditions, .bytes_per_pair = sizeof(Index)};
+  const MatchRequest request{
+      .left = left, .right = right, .conditions = conditions, .bytes_per_pair = sizeof(Index)};
   const Matches matches = match(request);
   for (size_t row = 0; matches.right && row < left.rows(); ++row) {
     if (const size_t count = matches.size_of(matches.lists[row]); count > 1) {
-      fail_data("{} rows of the other table match {}, so it is not clear which to take. Use distinct on it, or add a key to on.",
-                fmt::group_digits(count), left.show_row(conditions.columns(&JoinCondition::left), row));
+      fail_data(
+          "{} rows of the other table match {}, so it is not clear which to take. Use distinct on it, or add "
+          "a key to on.",
+          fmt::group_digits(count), left.show_row(conditions.columns(&JoinCondition::left), row));
     }
   }
   const Selection matched = make_pairs(request, matches, true).right;
   check_size("The two tables together", left.rows() + right.rows(), 0);
   const Buffer<Index> new_or_old(left.rows());
-  for (size_t row = 0; row < left.rows(); ++row) new_or_old[row] = matched.rows[row] == kNoIndex ? right.rows() + row : matched.rows[row];
+  for (size_t row = 0; row < left.rows(); ++row)
+    new_or_old[row] = matched.rows[row] == kNoIndex ? right.rows() + row : matched.rows[row];
   for (NamedColumn& column : changed) {
     const NamedColumn* old = left.find(column.name);
-    column.column = old ? take(stack({column.column, old->column}, fmt::format("Column {:?}", column.name)), {new_or_old})
-                        : take(column.column, matched);
+    column.column =
+        old ? take(stack({column.column, old->column}, fmt::format("Column {:?}", column.name)), {new_or_old})
+            : take(column.column, matched);
   }
   return left.with(changed);
 }
@@ -149,11 +172,16 @@ Frame update(const VerbCall& call) {
 }  // namespace
 
 void add_joins(Verbs& verbs) {
-  verbs.add("join(other, on = null, how = \"inner\", *, suffix = \"_right\", nulls_equal = false, validate = \"m:m\", unmatched = \"drop\")",
-            "Pairs the rows that meet the conditions, in left order and then right order. how is inner, left, right, "
-            "full, semi, anti or cross.", join);
+  verbs.add(
+      "join(other, on = null, how = \"inner\", *, suffix = \"_right\", nulls_equal = false, validate = "
+      "\"m:m\", unmatched = \"drop\")",
+      "Pairs the rows that meet the conditions, in left order and then right order. how is inner, left, "
+      "right, "
+      "full, semi, anti or cross.",
+      join);
   verbs.add("update(other, on, *, nulls_equal = false)",
-            "Overwrites the same-named columns of the matched rows, and adds the other table's new columns.", update);
+            "Overwrites the same-named columns of the matched rows, and adds the other table's new columns.",
+            update);
 }
 
 }  // namespace shoal

@@ -14,7 +14,9 @@ struct Matches {
   std::optional<GroupedRows> right;
 
   Index left_row(size_t position) const { return left_rows ? (*left_rows)[position] : position; }
-  size_t size_of(Index list) const { return list == kNoIndex ? 0 : right ? right->starts[list + 1] - right->starts[list] : 1; }
+  size_t size_of(Index list) const {
+    return list == kNoIndex ? 0 : right ? right->starts[list + 1] - right->starts[list] : 1;
+  }
   /// Only for a list that exists. Takes it by reference, since the number may be the row.
   const Index* rows_of(const Index& list) const { return right ? &right->rows[right->starts[list]] : &list; }
 };

@@ -15,7 +15,8 @@ std::pair<Index, Wide> busiest_key(const Matches& matches) {
   std::pair<Index, Wide> busiest(0, 0);
   for (size_t position = 0; position < matches.lists.size(); ++position) {
     const Index list = matches.lists[position];
-    if (list < pairs.size() && (pairs[list] += matches.size_of(list)) > busiest.second) busiest = {matches.left_row(position), pairs[list]};
+    if (list < pairs.size() && (pairs[list] += matches.size_of(list)) > busiest.second)
+      busiest = {matches.left_row(position), pairs[list]};
   }
   return busiest;
 }
@@ -45,7 +46,8 @@ Pairs expand(const MatchRequest& request, const Matches& matches, bool keeps_unm
     constexpr size_t kAhead = 16;
     size_t at = starts[begin / step];
     for (size_t position = begin; position < end; ++position) {
-      if (const Index& next = matches.lists[std::min(position + kAhead, end - 1)]; next != kNoIndex) __builtin_prefetch(matches.rows_of(next));
+      if (const Index& next = matches.lists[std::min(position + kAhead, end - 1)]; next != kNoIndex)
+        __builtin_prefetch(matches.rows_of(next));
       const Index& list = matches.lists[position];
       const size_t size = matches.size_of(list);
       const Index* rows = size > 0 ? matches.rows_of(list) : &kNoIndex;
@@ -55,7 +57,8 @@ Pairs expand(const MatchRequest& request, const Matches& matches, bool keeps_unm
       }
     }
   });
-  return {one_each && left.size() == request.left.rows() ? std::nullopt : std::optional(left), {right, keeps_unmatched}};
+  return {one_each && left.size() == request.left.rows() ? std::nullopt : std::optional(left),
+          {right, keeps_unmatched}};
 }
 
 }  // namespace
@@ -86,8 +89,10 @@ Buffer<Index> left_rows_with(const Matches& matches, bool matched) {
   parallel_ranges(flags.size(), kMorselRows, [&](size_t begin, size_t end) {
     const Index* lists = matches.lists.data();
     Bool* flag = flags.data();
-    for (size_t row = begin; row < end && !matches.right; ++row) flag[row] = (lists[row] != kNoIndex) == matched;
-    for (size_t row = begin; row < end && matches.right; ++row) flag[row] = (matches.size_of(lists[row]) > 0) == matched;
+    for (size_t row = begin; row < end && !matches.right; ++row)
+      flag[row] = (lists[row] != kNoIndex) == matched;
+    for (size_t row = begin; row < end && matches.right; ++row)
+      flag[row] = (matches.size_of(lists[row]) > 0) == matched;
   });
   return positions_of(flags.data(), flags.size());
 }

@@ -25,11 +25,14 @@ struct Bound {
   bool is_strict = false;
   bool is_flipped = false;
 
-  bool holds(Int right_value, Int left_value) const { return right_value < left_value || (right_value == left_value && !is_strict); }
+  bool holds(Int right_value, Int left_value) const {
+    return right_value < left_value || (right_value == left_value && !is_strict);
+  }
 };
 
 // Text and wide numbers become their ranks among both sides' values.
-Bound make_bound(const Frame& left, const Frame& right, const JoinCondition& condition, Buffer<Bool>& left_usable, Buffer<Bool>& right_usable) {
+Bound make_bound(const Frame& left, const Frame& right, const JoinCondition& condition,
+                 Buffer<Bool>& left_usable, Buffer<Bool>& right_usable) {
   Column a = left[condition.left];
   Column b = right[condition.right];
   const bool shares_order = Type(a->type()).is_ordered_dictionary() && a->type()->Equals(*b->type());
@@ -47,7 +50,8 @@ Bound make_bound(const Frame& left, const Frame& right, const JoinCondition& con
   const Comparison comparison = condition.comparison;
   Bound bound{.is_strict = comparison == Comparison::Less || comparison == Comparison::Greater,
               .is_flipped = comparison == Comparison::Less || comparison == Comparison::LessEqual};
-  key = elementwise<Int>({"flip", arrow::int64(), {key}}, [flip = bound.is_flipped ? ~Int{0} : 0](Int x) { return x ^ flip; });
+  key = elementwise<Int>({"flip", arrow::int64(), {key}},
+                         [flip = bound.is_flipped ? ~Int{0} : 0](Int x) { return x ^ flip; });
   const Vector keys = evaluation.vectors({key}, Level::Row)[0];
   bound.left = Buffer<Int>(keys.memory(), left.rows());
   bound.right = Buffer<Int>::copy_of({keys.data<Int>() + left.rows(), right.rows()});
@@ -67,7 +71,8 @@ Buffer<T> picked(const Buffer<T>& values, const Buffer<Index>& rows) {
 
 class SortedRight {
  public:
-  SortedRight(const MatchRequest& request, Matches equal) : lists_(equal.lists), left_usable_(request.left.rows(), 1) {
+  SortedRight(const MatchRequest& request, Matches equal)
+      : lists_(equal.lists), left_usable_(request.left.rows(), 1) {
     const size_t rows = request.right.rows();
     Buffer<Bool> usable(rows, 1);
     for (const JoinCondition& condition : request.conditions.inequalities) {
@@ -93,7 +98,8 @@ class SortedRight {
     const Int* left = &bounds_[0].left[begin];
     for (const bool is_strict = bounds_[0].is_strict; longest > 0; longest /= 2) {
       Int middles[kBlockRows];
-      for (size_t i = 0; i < count; ++i) middles[i] = right[highs[i] + lengths[i] / 2];  // an empty range reads the slack
+      for (size_t i = 0; i < count; ++i)
+        middles[i] = right[highs[i] + lengths[i] / 2];  // an empty range reads the slack
       vectorized([=, middle = +middles, length = +lengths] {
         for (size_t i = 0; i < count; ++i) {
           const Index half = length[i] / 2;
@@ -127,7 +133,9 @@ class SortedRight {
       }
       --high;
       auto holds = [&](const Bound& bound) { return bound.holds(bound.right[high], bound.left[row]); };
-      if ((bounds_.size() <= 2 || std::all_of(bounds_.begin() + 2, bounds_.end(), holds)) && !visit(rows_[high])) return;
+      if ((bounds_.size() <= 2 || std::all_of(bounds_.begin() + 2, bounds_.end(), holds)) &&
+          !visit(rows_[high]))
+        return;
     }
   }
 
@@ -138,7 +146,8 @@ class SortedRight {
     const size_t lists = equal.right ? equal.right->starts.size() - 1 : rows;
     const Buffer<Index> list_of(rows, lists);
     for (Index list = 0; list < lists; ++list) {
-      for (const Index row : std::span(equal.rows_of(list), equal.size_of(list))) list_of[row] = usable[row] != 0 ? list : lists;
+      for (const Index row : std::span(equal.rows_of(list), equal.size_of(list)))
+        list_of[row] = usable[row] != 0 ? list : lists;
     }
     std::vector<SortKey> keys = {{{bounds_[0].right.data()}}};
     const Buffer<Int> numbers(bounds_[0].is_flipped ? rows : 0);
@@ -153,11 +162,13 @@ class SortedRight {
     const Buffer<Int>& values = bounds_[1].right;
     least_so_far_ = Buffer<Int>(values.size());
     for (size_t list = 0; list + 1 < starts_.size(); ++list) {
-      std::partial_sum(&values[starts_[list]], &values[starts_[list + 1]], &least_so_far_[starts_[list]], std::ranges::min);
+      std::partial_sum(&values[starts_[list]], &values[starts_[list + 1]], &least_so_far_[starts_[list]],
+                       std::ranges::min);
     }
     for (Buffer<Int> below = values; below.size() >= kFanOut; below = least_of_stretch_.back()) {
       const Buffer<Int>& level = least_of_stretch_.emplace_back(below.size() / kFanOut);
-      for (size_t i = 0; i < level.size(); ++i) level[i] = std::ranges::min(std::span(&below[i * kFanOut], kFanOut));
+      for (size_t i = 0; i < level.size(); ++i)
+        level[i] = std::ranges::min(std::span(&below[i * kFanOut], kFanOut));
     }
   }
 
@@ -193,24 +204,30 @@ void each_prefix(const SortedRight& sorted, size_t begin, size_t end, Visit visi
 
 void drop_distant(const MatchRequest& request, const Expr& within, const Buffer<Index>& closest) {
   const JoinCondition& condition = request.conditions.inequalities[0];
-  const Frame pairs({{"left", request.left[condition.left]}, {"right", take(request.right[condition.right], {closest, true})}}, closest.size());
+  const Frame pairs({{"left", request.left[condition.left]},
+                     {"right", take(request.right[condition.right], {closest, true})}},
+                    closest.size());
   Evaluation evaluation(pairs);
   const Term too_far = blaming(within, [&] {
     const Term a = evaluation.graph.input(pairs["left"]);
     const Term b = evaluation.graph.input(pairs["right"]);
     const Term limit = evaluation.bind(within);
     if (limit->level != Level::Constant) fail_query("within must be a distance, the same for all rows.");
-    const bool looks_back = condition.comparison == Comparison::Greater || condition.comparison == Comparison::GreaterEqual;
-    return negate(is_true(compare(Comparison::LessEqual, looks_back ? subtract(a, b) : subtract(b, a), limit)));
+    const bool looks_back =
+        condition.comparison == Comparison::Greater || condition.comparison == Comparison::GreaterEqual;
+    return negate(
+        is_true(compare(Comparison::LessEqual, looks_back ? subtract(a, b) : subtract(b, a), limit)));
   });
   for (const Index row : evaluation.rows_where(too_far)) closest[row] = kNoIndex;
 }
 
 // Counting comes first, so that a result which cannot fit is refused before it is made.
-Buffer<Index> count_matches(const MatchRequest& request, const SortedRight& sorted, const Buffer<Index>& only_match) {
+Buffer<Index> count_matches(const MatchRequest& request, const SortedRight& sorted,
+                            const Buffer<Index>& only_match) {
   const size_t rows = only_match.size();
   const Buffer<Index> counts(rows + 1, 0);
-  const auto most = static_cast<uint64_t>(std::min<double>(kNoIndex, static_cast<double>(memory_limit()) / request.bytes_per_pair));
+  const auto most = static_cast<uint64_t>(
+      std::min<double>(kNoIndex, static_cast<double>(memory_limit()) / request.bytes_per_pair));
   std::atomic<uint64_t> total = 0;
   std::atomic<bool> gave_up = false;
   parallel_ranges(rows, tuning.morsel_rows, [&](size_t begin, size_t end) {

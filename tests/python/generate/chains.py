@@ -7,7 +7,17 @@ import reference
 from . import tables
 from .expressions import CHOICES, Expressions
 
-SUMMARY_VERBS = ["group_by", "group_by", "ungroup", "summarize", "count", "mutate", "select", "drop", "rename"]
+SUMMARY_VERBS = [
+    "group_by",
+    "group_by",
+    "ungroup",
+    "summarize",
+    "count",
+    "mutate",
+    "select",
+    "drop",
+    "rename",
+]
 ORDER_VERBS = ["filter", "filter_groups", "sort", "cluster", "distinct", "head", "slice", "top"]
 
 
@@ -68,7 +78,9 @@ class Chain:
 
     def key_columns(self, low, high):
         # A column named `n` cannot be a key of `count`.
-        return self.some([name for name in self.expressions().columns(*CHOICES["sortable"]) if name != "n"], low, high)
+        return self.some(
+            [name for name in self.expressions().columns(*CHOICES["sortable"]) if name != "n"], low, high
+        )
 
     def key(self):
         return self.expressions().write("sortable", depth=self.random.choice([0, 0, 0, 1, 2]))[1]
@@ -134,7 +146,10 @@ class Chain:
         return call("filter_groups", *self.conditions("group"))
 
     def sort(self):
-        keys = [self.random.choice(["{}", "desc({})"]).format(self.key()) for _ in range(self.random.randint(1, 3))]
+        keys = [
+            self.random.choice(["{}", "desc({})"]).format(self.key())
+            for _ in range(self.random.randint(1, 3))
+        ]
         return call("sort", *keys, self.maybe('nulls = "first"'))
 
     def cluster(self):
@@ -146,12 +161,17 @@ class Chain:
         return call("distinct", *keys) if keys or whole_rows else self.head()
 
     def head(self):
-        return call(self.random.choice(["head", "tail"]), self.random.choice("0 1 2 3 5 20 1000".split()))
+        return call(
+            self.random.choice(["head", "tail"]), self.random.choice(["0", "1", "2", "3", "5", "20", "1000"])
+        )
 
     def slice(self):
         start, stop = self.random.choice([0, 1, 2, -1, -3, -99]), self.random.choice([1, 3, 8, 99, -1, -2])
         return f"slice({start}, {stop})"
 
     def top(self):
-        verb, count = self.random.choice(["top", "bottom"]), self.random.choice("0 1 1 2 3 10 1000".split())
+        verb, count = (
+            self.random.choice(["top", "bottom"]),
+            self.random.choice(["0", "1", "1", "2", "3", "10", "1000"]),
+        )
         return call(verb, count, self.key(), self.maybe("ties = true", 0.4))

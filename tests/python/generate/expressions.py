@@ -19,7 +19,20 @@ CHOICES = {
     "number": ["int", "exact"],
     "smooth": ["int", "exact", "real", "real"],
     "sortable": ["key", "key", "int", "exact", "bool", "text", "decimal", "time", "big"],
-    "anything": ["int", "int", "exact", "exact", "real", "real", "final", "bool", "key", "text", "decimal", "rider"],
+    "anything": [
+        "int",
+        "int",
+        "exact",
+        "exact",
+        "real",
+        "real",
+        "final",
+        "bool",
+        "key",
+        "text",
+        "decimal",
+        "rider",
+    ],
 }
 
 WORDS = {
@@ -32,7 +45,21 @@ WORDS = {
     "least": ["least", "greatest"],
     "whole": ["floor", "ceil", "trunc", "round"],
     "bounded": ["sin", "cos", "tanh", "atan"],
-    "mathematics": "sqrt cbrt exp expm1 log log2 log10 log1p tan asin acos sinh cosh".split(),
+    "mathematics": [
+        "sqrt",
+        "cbrt",
+        "exp",
+        "expm1",
+        "log",
+        "log2",
+        "log10",
+        "log1p",
+        "tan",
+        "asin",
+        "acos",
+        "sinh",
+        "cosh",
+    ],
     "divisor": ["2", "3", "-2", "-5"],
     "count": ["1", "2", "3", "5"],
     "place": ["0", "1", "2", "-1", "-2", "9"],
@@ -70,7 +97,9 @@ STAND_INS = {
 
 
 def for_roles(roles, *templates):
-    return {role: [template.replace("{it}", f"{{{role}}}") for template in templates] for role in roles.split()}
+    return {
+        role: [template.replace("{it}", f"{{{role}}}") for template in templates] for role in roles.split()
+    }
 
 
 def merged(*tables):
@@ -192,7 +221,12 @@ AGGREGATES = merged(
             "interp(1.5, {int}, {number}{options})",
             "interp(1, {int}, {int}{options})",
         ],
-        "final": ["prod({int}{options})", "prod({exact} % 4{options})", "sum({big}{options})", "same({sortable}{where})"],
+        "final": [
+            "prod({int}{options})",
+            "prod({exact} % 4{options})",
+            "sum({big}{options})",
+            "same({sortable}{where})",
+        ],
         "bool": ["any({bool}{options})", "all({bool}{options})"],
         "text": ['join_text({text}, "+"{options})'],
     },
@@ -228,7 +262,12 @@ WINDOWS = merged(
             "rolling_mean({smooth}, {width})",
             "rolling_sd({number}, {width})",
         ],
-        "final": ["cumprod({int}{order})", "cumprod({exact} % 4{order})", "cumsum({big}{order})", "diff({big})"],
+        "final": [
+            "cumprod({int}{order})",
+            "cumprod({exact} % 4{order})",
+            "cumsum({big}{order})",
+            "diff({big})",
+        ],
         "bool": ["({key} {compare} lag({again}))"],
         "text": ['{lag}({text}, default = "none"{order})'],
     },
@@ -296,7 +335,9 @@ class Expressions:
             if chance < 0.2 and name in CONSTANTS:
                 filled.append(f"({self.random.choice(CONSTANTS[name])})")
             else:
-                filled.append(self.grow(name, "group" if chance < 0.45 else per, self.random.randint(0, depth)))
+                filled.append(
+                    self.grow(name, "group" if chance < 0.45 else per, self.random.randint(0, depth))
+                )
             return filled[-1]
 
         return HOLE.sub(hole, template)

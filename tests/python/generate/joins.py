@@ -53,15 +53,31 @@ def key_pair(random, rows, key_type=None, unique=(False, False)):
 SCALES = {
     "integer": (INTEGER_TYPES, range(20), ["0", "1", "4"]),
     "signed": (INTEGER_TYPES[:4], range(-9, 9), ["0", "3"]),
-    "extreme": ([pa.int64()], [-(2**63), -(2**53) - 1, -1, 0, 2**53, 2**53 + 1, 2**63 - 1], ["1", "9223372036854775807"]),
-    "float": ([pa.float32(), pa.float64()], [math.nan, -0.0, *(step / 4 for step in range(-6, 9))], ["0.0", "0.75"]),
-    "date": ([pa.date32()], [NEW_YEAR.date() + datetime.timedelta(day) for day in range(15)], ['duration("2d")']),
+    "extreme": (
+        [pa.int64()],
+        [-(2**63), -(2**53) - 1, -1, 0, 2**53, 2**53 + 1, 2**63 - 1],
+        ["1", "9223372036854775807"],
+    ),
+    "float": (
+        [pa.float32(), pa.float64()],
+        [math.nan, -0.0, *(step / 4 for step in range(-6, 9))],
+        ["0.0", "0.75"],
+    ),
+    "date": (
+        [pa.date32()],
+        [NEW_YEAR.date() + datetime.timedelta(day) for day in range(15)],
+        ['duration("2d")'],
+    ),
     "timestamp": (
         [pa.timestamp("s"), pa.timestamp("ms")],
         [NEW_YEAR + datetime.timedelta(minutes=10 * step) for step in range(20)],
         ['duration("30m")', 'duration("1h")'],
     ),
-    "text": ([pa.string(), pa.large_string(), pa.string_view()], ["", "a", "ab", "b", "é", "x" * 20, "x" * 21], []),
+    "text": (
+        [pa.string(), pa.large_string(), pa.string_view()],
+        ["", "a", "ab", "b", "é", "x" * 20, "x" * 21],
+        [],
+    ),
 }
 
 
@@ -76,7 +92,9 @@ def sides(random, rows, left, right):
     def side(columns, count, name):
         extra = tables.rider(random, count) if random.random() < 0.5 else tables.key_column(random, count)
         row = pa.array(range(count), pa.int32())
-        return pa.table({f"{name}_row": row, **columns, "note": tables.words(random, count), f"{name}_extra": extra})
+        return pa.table(
+            {f"{name}_row": row, **columns, "note": tables.words(random, count), f"{name}_extra": extra}
+        )
 
     return side(left, rows[0], "left"), side(right, rows[1], "right")
 

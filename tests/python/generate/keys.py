@@ -82,7 +82,16 @@ def cents(number):
 
 
 EPOCH_EVE = datetime.datetime(1969, 12, 31, 23, 59, 59)
-INTEGER_TYPES = [pa.int8(), pa.int16(), pa.int32(), pa.int64(), pa.uint8(), pa.uint16(), pa.uint32(), pa.uint64()]
+INTEGER_TYPES = [
+    pa.int8(),
+    pa.int16(),
+    pa.int32(),
+    pa.int64(),
+    pa.uint8(),
+    pa.uint16(),
+    pa.uint32(),
+    pa.uint64(),
+]
 
 KEY_TYPES = {
     **{str(type): integers(type) for type in INTEGER_TYPES},
@@ -100,7 +109,9 @@ KEY_TYPES = {
     "large_binary": KeyType(pa.large_binary(), some_bytes, AWKWARD_BYTES),
     "binary_view": KeyType(pa.binary_view(), some_bytes, AWKWARD_BYTES),
     "fixed_binary": KeyType(pa.binary(3), lambda number: bytes([number % 3 * 127, 0, number])),
-    "date32": KeyType(pa.date32(), lambda number: datetime.date(1970, 1, 1) + datetime.timedelta(zigzag(number))),
+    "date32": KeyType(
+        pa.date32(), lambda number: datetime.date(1970, 1, 1) + datetime.timedelta(zigzag(number))
+    ),
     "date64": KeyType(pa.date64(), lambda number: NEW_YEAR.date() + datetime.timedelta(zigzag(number))),
     "time32": KeyType(pa.time32("s"), lambda number: datetime.time(number % 24, number // 24)),
     "time64": KeyType(pa.time64("us"), lambda number: datetime.time(12, microsecond=number)),
@@ -108,7 +119,9 @@ KEY_TYPES = {
     "timestamp": moments(pa.timestamp("s")),
     "zoned_timestamp": moments(pa.timestamp("ns", "Europe/Berlin")),
     "decimal": KeyType(pa.decimal128(9, 2), cents),
-    "wide_decimal": KeyType(pa.decimal128(38, 2), cents, (Decimal(2**64), Decimal(-(2**64)), Decimal(10**35))),
+    "wide_decimal": KeyType(
+        pa.decimal128(38, 2), cents, (Decimal(2**64), Decimal(-(2**64)), Decimal(10**35))
+    ),
     "decimal256": KeyType(pa.decimal256(60, 2), cents, (Decimal(2**128), Decimal(-(2**128)))),
     "dictionary": KeyType(pa.dictionary(pa.int32(), pa.string()), short_text, AWKWARD_TEXT),
     "long_dictionary": KeyType(pa.dictionary(pa.int16(), pa.large_string()), long_text),

@@ -5,6 +5,7 @@ import math
 from decimal import Decimal
 
 import pyarrow as pa
+
 from reference.frame import ordered
 
 from .keys import KEY_TYPES, NEW_YEAR
@@ -33,7 +34,10 @@ RIDERS = [
     (pa.list_(pa.int32()), lambda row: [row, None, -row][: row % 4]),
     (pa.large_list(pa.string()), lambda row: [f"item {row}"] * (row % 3)),
     (pa.list_(pa.float32(), 2), lambda row: [row / 2, None]),
-    (pa.struct({"id": pa.int64(), "tags": pa.list_(pa.string())}), lambda row: {"id": row, "tags": ["t"] * (row % 2)}),
+    (
+        pa.struct({"id": pa.int64(), "tags": pa.list_(pa.string())}),
+        lambda row: {"id": row, "tags": ["t"] * (row % 2)},
+    ),
     (pa.struct({"note": pa.string_view()}), lambda row: {"note": f"longer than twelve bytes {row}"}),
     (pa.map_(pa.string(), pa.int8()), lambda row: [(f"m{row}", row % 100)]),
     (pa.month_day_nano_interval(), lambda row: (row, -row, 1)),
@@ -95,7 +99,9 @@ def times(random, rows):
 
 def big_integers(random, rows):
     if random.random() < 0.3:
-        return drawn(random, rows, [0, 1, 2, 3, 2**53 + 1, random.choice([2**62, 2**63, 2**64 - 1])], pa.uint64())
+        return drawn(
+            random, rows, [0, 1, 2, 3, 2**53 + 1, random.choice([2**62, 2**63, 2**64 - 1])], pa.uint64()
+        )
     edge = random.choice([2**31, 2**53 + 1, 2**62, 2**63 - 1])
     return drawn(random, rows, [0, 1, -1, 2, edge, -edge, -edge - 1], pa.int64())
 
@@ -120,7 +126,9 @@ def table(random, key_type=None, shape=None):
         "y": quarters(random, rows),
         "b": drawn(random, rows, [True, False], pa.bool_()),
         "s": words(random, rows),
-        "d": drawn(random, rows, [Decimal(step).scaleb(-2) for step in range(-90, 200, 10)], pa.decimal128(9, 2)),
+        "d": drawn(
+            random, rows, [Decimal(step).scaleb(-2) for step in range(-90, 200, 10)], pa.decimal128(9, 2)
+        ),
         "t": times(random, rows),
         "big": big_integers(random, rows),
         "rider": rider(random, rows),

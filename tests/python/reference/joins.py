@@ -128,7 +128,9 @@ def update(left, right, on):
     for name, column in right.columns.items():
         if name not in [key.right for key in equalities]:
             old = left.columns.get(name, Column("null", [None] * left.nrow))
-            values = [column.values[others[0]] if others else old.values[row] for row, others in enumerate(found)]
+            values = [
+                column.values[others[0]] if others else old.values[row] for row, others in enumerate(found)
+            ]
             left = left.with_column(name, Column.of(common_kind(old.kind, column.kind), values))
     return left
 

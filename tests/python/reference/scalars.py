@@ -92,7 +92,9 @@ def inequality(compare):
 
 
 def three_valued(decisive):
-    return strict(lambda *values: decisive if decisive in values else None if None in values else not decisive)
+    return strict(
+        lambda *values: decisive if decisive in values else None if None in values else not decisive
+    )
 
 
 def extreme(pick):

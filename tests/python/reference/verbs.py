@@ -88,7 +88,9 @@ def filter_groups(frame, *conditions, skip_nulls=None):
 def rearrange(frame, nodes, arrange):
     """Puts each group's rows, as `arrange(rows, keys)` orders them, into the places that the group owns."""
     evaluator = Evaluator(frame)
-    if any(evaluator.evaluate(node.args[0] if is_call(node, "desc") else node).per < Per.ROW for node in nodes):
+    if any(
+        evaluator.evaluate(node.args[0] if is_call(node, "desc") else node).per < Per.ROW for node in nodes
+    ):
         raise Failure("a key has one value per group")
     keys = evaluator.sort_keys(nodes)
     source = {}

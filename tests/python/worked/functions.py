@@ -7,7 +7,9 @@ from .case import INF, NAN, Case, N, per_row, summary
 
 X = [4, N, 1, 4, 7]
 NOON = datetime.datetime(2024, 1, 1, 12)
-MINUTES = [N if minute is N else NOON + datetime.timedelta(minutes=minute) for minute in (30, 0, 10, 30, N, 45)]
+MINUTES = [
+    N if minute is N else NOON + datetime.timedelta(minutes=minute) for minute in (30, 0, 10, 30, N, 45)
+]
 POINTS = dict(x=[4, 0, N, 2], y=[0.0, 10.0, 99.0, 20.0])
 
 AGGREGATES = [
@@ -40,7 +42,9 @@ AGGREGATES = [
     summary("min_by goes to the earliest row", "min_by(x, k)", "b", x=["a", "b", "c", N], k=[N, 1, 1, 0]),
     summary("max_by goes to the earliest row", "max_by(x, k)", "a", x=["a", "b", "c"], k=[NAN, INF, NAN]),
     summary("same", "same(x)", "oak", x=["oak", N, "oak"]),
-    Case("not the same", dict(g=["north", "north"], x=[1, 2]), "group_by(g) | summarize(z = same(x))", "north"),
+    Case(
+        "not the same", dict(g=["north", "north"], x=[1, 2]), "group_by(g) | summarize(z = same(x))", "north"
+    ),
     summary("any", "any(x > 6)", True, x=X),
     summary("all", "all(x > 0)", True, x=X),
     summary("any of nothing", "any(x > 6, where = x > 9)", N, x=X),
@@ -80,14 +84,27 @@ WINDOWS = [
     per_row("fill_backward", "fill_backward(x)", ["a", "a", "b", "b", N], x=[N, "a", N, "b", N]),
     per_row("run_id", "run_id(x)", [0, 0, 1, 1, 2, 2], x=[NAN, NAN, N, N, 0.0, -0.0]),
     per_row("ewm_mean", "ewm_mean(x, 0.25)", [4.0, N, 5.0, 3.75], x=[4, N, 8, 0]),
-    per_row("order_by a list", "cumsum(v, order_by = [a, desc(b)])", [7, 6, 4], v=[1, 2, 4], a=[N, 1, 1], b=[9, 1, 2]),
+    per_row(
+        "order_by a list",
+        "cumsum(v, order_by = [a, desc(b)])",
+        [7, 6, 4],
+        v=[1, 2, 4],
+        a=[N, 1, 1],
+        b=[9, 1, 2],
+    ),
     per_row("rolling needs a full window", "rolling_sum(x, 2)", [N, N, N, 5, 11], x=X),
     per_row("rolling skips nulls", "rolling_mean(x, 2, min_count = 1)", [4.0, 4.0, 1.0, 2.5, 5.5], x=X),
     per_row("rolling_min", "rolling_min(x, 3, min_count = 2)", [N, N, 1, 1, 1], x=X),
     per_row("rolling_max forgets nan", "rolling_max(x, 2)", [N, NAN, NAN, 3.0], x=[1.0, NAN, 3.0, 2.0]),
     per_row("rolling_sum forgets infinity", "rolling_sum(x, 2)", [N, INF, 3.0], x=[INF, 1.0, 2.0]),
     per_row("rolling_median", "rolling_median(x, 3)", [N, N, 5.0, 5.0], x=[9, 1, 5, 6]),
-    per_row("rolling by time", 'rolling_sum(v, duration("30m"), order_by = t)', [13, 2, 6, 13, N, 41], t=MINUTES, v=[1, 2, 4, 8, 16, 32]),
+    per_row(
+        "rolling by time",
+        'rolling_sum(v, duration("30m"), order_by = t)',
+        [13, 2, 6, 13, N, 41],
+        t=MINUTES,
+        v=[1, 2, 4, 8, 16, 32],
+    ),
     Case(
         "ordered window",
         dict(g=[1, 1, 1, 2, 2], t=[30, 10, 20, 2, 1], v=[1, 2, 4, 8, 16]),
@@ -104,7 +121,12 @@ WINDOWS = [
 
 ROW_BY_ROW = [
     per_row("power binds tighter than minus", "-x ** 2 + 2 ** 3 ** x", [508], x=[2]),
-    per_row("not binds looser than comparison", "not x > 1 or x == 4 and x < 0", [False, N, True, False, False], x=X),
+    per_row(
+        "not binds looser than comparison",
+        "not x > 1 or x == 4 and x < 0",
+        [False, N, True, False, False],
+        x=X,
+    ),
     per_row("comparisons chain", "1 < x <= 4", [True, N, False, True, False], x=X),
     per_row("coalesce", "coalesce(x, y, 0)", [1, 5, 0], x=[1, N, N], y=[9, 5, N]),
     per_row("case_when takes the first", 'case_when(x > 5, "a", x > 2, "b")', ["b", N, N, "b", "a"], x=X),
@@ -117,7 +139,12 @@ ROW_BY_ROW = [
     per_row("outside the domain", "sqrt(x) + log(x)", [NAN, -INF, 1.0], x=[-1, 0, 1]),
     per_row("negative literal exponent", "x ** -1", [0.25], x=[4]),
     per_row("negative exponent", "2 ** x", "negative", x=[-1]),
-    per_row("date literal", 'x >= date("2024-01-31")', [False, True], x=[datetime.date(2024, 1, day) for day in (30, 31)]),
+    per_row(
+        "date literal",
+        'x >= date("2024-01-31")',
+        [False, True],
+        x=[datetime.date(2024, 1, day) for day in (30, 31)],
+    ),
 ]
 
 CASES = AGGREGATES + WINDOWS + ROW_BY_ROW

@@ -12,15 +12,45 @@ TRUTHS = dict(p=[True, True, False, False, N], q=[N, False, N, False, N])
 SIZES = ["small", "medium", "large"]
 
 CASES = [
-    Case("signed zero", dict(k=[0.0, 2.5, -0.0, N, NAN, -NAN], v=[*POWERS, 32]), TOTAL, dict(k=[0.0, 2.5, N, NAN], s=[5, 2, 8, 48])),
+    Case(
+        "signed zero",
+        dict(k=[0.0, 2.5, -0.0, N, NAN, -NAN], v=[*POWERS, 32]),
+        TOTAL,
+        dict(k=[0.0, 2.5, N, NAN], s=[5, 2, 8, 48]),
+    ),
     Case("a group shows its first key", dict(k=[-0.0, 0.0]), "count(k) | select(z = 1 / k)", dict(z=[-INF])),
     rows("zeros tie in a sort", "sort(k)", [2, 0, 1, 3], dict(k=[0.0, -0.0, -1.0, 0.0])),
-    Case("empty text", dict(k=["", N, "\0", "", " "], v=POWERS), TOTAL, dict(k=["", N, "\0", " "], s=[9, 2, 4, 16])),
-    Case("extreme keys", dict(k=[BIG, -BIG - 1, 2**53, 2**53 + 1, -BIG - 1], v=POWERS), TOTAL, dict(k=[BIG, -BIG - 1, 2**53, 2**53 + 1], s=[1, 18, 4, 8])),
-    Case("repeated levels", dict(k=coded([2, 0, 3, N, 4], ["oak", "elm", "oak", N, "yew"]), v=POWERS), TOTAL, dict(k=["oak", N, "yew"], s=[3, 12, 16])),
-    Case("keys do not run together", dict(a=["ab", "a", N, ""], b=["c", "bc", "", N]), "count(a, b) | select(n)", dict(n=[1, 1, 1, 1])),
+    Case(
+        "empty text",
+        dict(k=["", N, "\0", "", " "], v=POWERS),
+        TOTAL,
+        dict(k=["", N, "\0", " "], s=[9, 2, 4, 16]),
+    ),
+    Case(
+        "extreme keys",
+        dict(k=[BIG, -BIG - 1, 2**53, 2**53 + 1, -BIG - 1], v=POWERS),
+        TOTAL,
+        dict(k=[BIG, -BIG - 1, 2**53, 2**53 + 1], s=[1, 18, 4, 8]),
+    ),
+    Case(
+        "repeated levels",
+        dict(k=coded([2, 0, 3, N, 4], ["oak", "elm", "oak", N, "yew"]), v=POWERS),
+        TOTAL,
+        dict(k=["oak", N, "yew"], s=[3, 12, 16]),
+    ),
+    Case(
+        "keys do not run together",
+        dict(a=["ab", "a", N, ""], b=["c", "bc", "", N]),
+        "count(a, b) | select(n)",
+        dict(n=[1, 1, 1, 1]),
+    ),
     rows("a dictionary sorts by value", "sort(k)", [2, 1, 0], dict(k=coded([0, 1, 2], SIZES))),
-    rows("an ordered dictionary sorts by level", "sort(k)", [1, 2, 0], dict(k=coded([2, 0, 1], SIZES, ordered=True))),
+    rows(
+        "an ordered dictionary sorts by level",
+        "sort(k)",
+        [1, 2, 0],
+        dict(k=coded([2, 0, 1], SIZES, ordered=True)),
+    ),
     rows("text sorts by its bytes", "sort(k)", [4, 3, 2, 1, 0], dict(k=["😀", "\uffff", "é", "a", "Z"])),
     per_row("nan equals nothing", "x == x", [False, True, N], x=[NAN, INF, N]),
     per_row("nan is not ordered", "x < 1 or x >= 1", [False, True], x=[NAN, 0.0]),
@@ -38,12 +68,25 @@ CASES = [
         "group_by(k) | summarize(s = sum(v), c = count(v), t = sum(v, skip_nulls = false))",
         dict(k=[1, 2], s=[6, N], c=[1, 0], t=[N, N]),
     ),
-    summary("where comes before the null check", "sum(x, where = y > 0, skip_nulls = false)", 1, x=[1, N], y=[1, 0]),
-    *(summary(f"nan in {name}", f"{name}(x)", NAN, x=[1.0, NAN, 2.0]) for name in "sum mean min max var median".split()),
+    summary(
+        "where comes before the null check",
+        "sum(x, where = y > 0, skip_nulls = false)",
+        1,
+        x=[1, N],
+        y=[1, 0],
+    ),
+    *(
+        summary(f"nan in {name}", f"{name}(x)", NAN, x=[1.0, NAN, 2.0])
+        for name in ["sum", "mean", "min", "max", "var", "median"]
+    ),
     summary("var of one value", "var(x)", N, x=[3.0, N]),
     summary("each aggregate skips its own nulls", "mean(x) + mean(y)", 12.0, x=[1, 3, N], y=[N, 5, 15]),
-    Case("narrow sum", dict(k=[1] * 2000, v=pa.array([300] * 2000, pa.int16())), TOTAL, dict(k=[1], s=[600000])),
-    per_row("narrow product", "x * x - y", [16384], x=pa.array([-128], pa.int8()), y=pa.array([0], pa.uint8())),
+    Case(
+        "narrow sum", dict(k=[1] * 2000, v=pa.array([300] * 2000, pa.int16())), TOTAL, dict(k=[1], s=[600000])
+    ),
+    per_row(
+        "narrow product", "x * x - y", [16384], x=pa.array([-128], pa.int8()), y=pa.array([0], pa.uint8())
+    ),
     per_row("unsigned difference", "x - y", [-1], x=unsigned(1), y=unsigned(2)),
     Case("overflow", dict(k=[1, 1], v=[BIG, BIG]), TOTAL, "overflow"),
     summary("only the whole sum has to fit", "sum(x)", 1, x=[BIG, BIG, -BIG, -BIG, 1]),
@@ -68,8 +111,15 @@ CASES = [
     per_row("a guard covers only its branch", "if_else(b == 0, 0, a // b) + a // b", "zero", a=[7], b=[0]),
     per_row("guarded group value", "if_else(a > 9, sum(a) // sum(b), 0)", [0, 0], a=[1, 2], b=[1, -1]),
     summary("where guards the argument", "sum(a // b, where = b != 0)", -4, a=[-7, 7], b=[2, 0]),
-    summary("decimal sum", "sum(x)", Decimal("12345678901234567890.30"), x=[Decimal("12345678901234567890.10"), Decimal("0.20")]),
+    summary(
+        "decimal sum",
+        "sum(x)",
+        Decimal("12345678901234567890.30"),
+        x=[Decimal("12345678901234567890.10"), Decimal("0.20")],
+    ),
     summary("large mean", "var(x)", 1.0, x=[1e9 + 1, 1e9 + 2, 1e9 + 3]),
     summary("large means in cov", "cov(x, x)", 1.0, x=[1e9 + 1, 1e9 + 2, 1e9 + 3]),
-    summary("a formula is computed as written", "sum((x - mean(x)) ** 2)", 2.0, x=[1e9 + 1, 1e9 + 2, 1e9 + 3]),
+    summary(
+        "a formula is computed as written", "sum((x - mean(x)) ** 2)", 2.0, x=[1e9 + 1, 1e9 + 2, 1e9 + 3]
+    ),
 ]
