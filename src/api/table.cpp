@@ -1,5 +1,6 @@
 #include "shoal/table.h"
 
+#include <arrow/array/array_base.h>
 #include <arrow/table.h>
 
 #include "core/errors.h"
@@ -10,11 +11,24 @@
 namespace shoal {
 namespace {
 
+// Arrow's importer gives an empty slice no buffers but leaves its offset, which its own kernels then refuse.
+// So none comes in or goes out. An empty column may keep a chunk, for its dictionary.
+Column without_empty_slices(const Column& column) {
+  arrow::ArrayVector chunks = column->chunks();
+  std::erase_if(chunks, [&](const auto& chunk) {
+    return chunk->length() == 0 && (chunk->offset() > 0 || column->length() > 0);
+  });
+  return std::make_shared<arrow::ChunkedArray>(std::move(chunks), column->type());
+}
+
 Frame frame_of(const arrow::Table& table) {
-  check(table.Validate());
   NamedColumns columns;
   for (int index = 0; index < table.num_columns(); ++index) {
-    columns.push_back({table.field(index)->name(), table.column(index), table.field(index)->metadata()});
+    const auto& field = table.field(index);
+    const Column column = without_empty_slices(table.column(index));
+    check(column->Validate());
+    if (column->length() != table.num_rows()) fail_data("The columns differ in length.");
+    columns.push_back({field->name(), column, field->metadata()});
   }
   return {std::move(columns), static_cast<size_t>(table.num_rows())};
 }
@@ -29,7 +43,7 @@ std::shared_ptr<arrow::Table> Table::to_arrow() const {
   arrow::ChunkedArrayVector columns;
   for (const auto& [name, column, metadata] : frame_->columns()) {
     fields.push_back(arrow::field(name, column->type(), metadata));
-    columns.push_back(column);
+    columns.push_back(without_empty_slices(column));
   }
   return arrow::Table::Make(arrow::schema(std::move(fields)), std::move(columns), nrow());
 }

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include <arrow/array/array_base.h>
+#include <arrow/array/array_decimal.h>
 #include <arrow/array/builder_base.h>
 #include <arrow/array/util.h>
 #include <arrow/compute/api_vector.h>
@@ -154,6 +155,17 @@ Column take_opaque(const Column& column, const Selection& selection) {
   return unwrap(std::move(taken)).chunked_array();
 }
 
+// Arrow's cast would wrap around instead of failing.
+bool fits_38_digits(const Column& wide_decimals) {
+  return std::ranges::all_of(wide_decimals->chunks(), [](const Array& chunk) {
+    const auto& values = static_cast<const arrow::Decimal256Array&>(*chunk);
+    for (int64_t row = 0; row < values.length(); ++row) {
+      if (values.IsValid(row) && !arrow::Decimal256(values.GetValue(row)).FitsInPrecision(38)) return false;
+    }
+    return true;
+  });
+}
+
 }  // namespace
 
 void use_arrow_compute() {
@@ -235,6 +247,7 @@ Column computable(const Column& column) {
     }
     case arrow::Type::HALF_FLOAT: return cast(arrow::float32());
     case arrow::Type::DECIMAL256:
+      if (!fits_38_digits(column)) return column;
       return cast(arrow::decimal128(38, static_cast<const arrow::DecimalType&>(*column->type()).scale()));
     case arrow::Type::EXTENSION: return computable(extension_storage(column));
     case arrow::Type::RUN_END_ENCODED:
@@ -242,6 +255,25 @@ Column computable(const Column& column) {
       return computable(unwrap(arrow::compute::RunEndDecode(column)).chunked_array());
     default: return column;
   }
+}
+
+Column wide_decimal_keys(const Column& column) {
+  if (column->type()->id() != arrow::Type::DECIMAL256) return column;
+  constexpr size_t kWidth = arrow::Decimal256Type::kByteWidth;
+  arrow::ArrayVector chunks;
+  for (const Array& chunk : column->chunks()) {
+    const auto& values = static_cast<const arrow::Decimal256Array&>(*chunk);
+    const Buffer<uint8_t> bytes(values.length() * kWidth);
+    const Buffer<Bool> valid(values.length());
+    for (int64_t row = 0; row < values.length(); ++row) {
+      std::reverse_copy(values.GetValue(row), values.GetValue(row) + kWidth, &bytes[row * kWidth]);
+      bytes[row * kWidth] ^= 0x80;
+      valid[row] = values.IsValid(row);
+    }
+    chunks.push_back(make_array(arrow::fixed_size_binary(kWidth), valid.size(),
+                                {to_bitmap(valid.data(), valid.size()), bytes}));
+  }
+  return std::make_shared<arrow::ChunkedArray>(std::move(chunks), arrow::fixed_size_binary(kWidth));
 }
 
 std::string show_value(const Column& column, size_t row) {

@@ -31,6 +31,10 @@ Column null_column(const DataType& type, size_t rows);
 /// The column in a type that has a lane, if its own has none but its values do, and with distinct levels.
 Column computable(const Column& column);
 
+/// 256-bit decimals, which may be too wide for any lane, as bytes that order as they do. Any other column
+/// stays as it is.
+Column wide_decimal_keys(const Column& column);
+
 /// One value, as messages show it.
 std::string show_value(const Column& column, size_t row);
 

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "core/column.h"
 #include "core/errors.h"
 #include "core/threads.h"
 #include "keys/order.h"
@@ -67,6 +68,7 @@ bool suits_both_uses(const Grouping& grouping) {
 
 Reader key_reader(const Column& column, const std::string& name) {
   const Type type(column->type());
+  if (type.arrow->id() == arrow::Type::DECIMAL256) return Reader(wide_decimal_keys(column));
   if (type.is(Family::Opaque)) {
     fail_query("\"{}\" cannot be a key: values of type {} cannot be compared.", name, type.name());
   }

@@ -37,14 +37,21 @@ Term nth(const Aggregation& rows) {
 }
 
 template <bool kGreatest>
-Term extreme(const Aggregation& rows) {
-  return extreme_by<kGreatest>(rows, rows[0]);
+Term pick_by(const KeptRows& rows, Term x, Term by) {
+  const Term key = as_key(by);
+  return rows.where(compare(Comparison::Equal, key, extreme_by<kGreatest>(rows, key))).first(x);
 }
 
 template <bool kGreatest>
 Term by_key(const Aggregation& rows) {
-  const Term key = as_key(rows[1]);
-  return rows.where(compare(Comparison::Equal, key, extreme_by<kGreatest>(rows, key))).first(rows[0]);
+  return pick_by<kGreatest>(rows, rows[0], rows[1]);
+}
+
+template <bool kGreatest>
+Term extreme(const Aggregation& rows) {
+  // The widest decimals have an order as keys, but no lane to compare them in.
+  if (rows[0]->type.is(Family::Opaque)) return pick_by<kGreatest>(rows, rows[0], rows[0]);
+  return extreme_by<kGreatest>(rows, comparable(rows[0]));
 }
 
 std::string show(Values values, size_t index, const Type& type) {
@@ -78,8 +85,8 @@ Term KeptRows::first(Term x) const { return end_of<false>(*this, x); }
 
 void add_picks(Registry& registry) {
   constexpr auto kByPosition = Aggregate::Kind::ByPosition;
-  add_aggregate(registry, {"min(x)", "The least value.", comparable, extreme<false>});
-  add_aggregate(registry, {"max(x)", "The greatest value.", comparable, extreme<true>});
+  add_aggregate(registry, {"min(x)", "The least value.", any_type, extreme<false>});
+  add_aggregate(registry, {"max(x)", "The greatest value.", any_type, extreme<true>});
   add_aggregate(registry, {"any(x)", "Whether some value is true.", to_condition, extreme<true>});
   add_aggregate(registry, {"all(x)", "Whether every value is true.", to_condition, extreme<false>});
   add_aggregate(registry, {"first(x)", "The value on the first row.", any_type,

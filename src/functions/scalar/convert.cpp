@@ -4,6 +4,7 @@
 
 #include <arrow/type_traits.h>
 
+#include "core/column.h"
 #include "functions/scalar/elementwise.h"
 #include "keys/order.h"
 
@@ -31,7 +32,8 @@ Range range_of(const Type& type) {
 }
 
 // The value of each code in `table`, which `owner` keeps alive.
-Term look_up(Step step, Values table, size_t size, const Vector& owner) {
+template <class Owner>
+Term look_up(Step step, Values table, size_t size, const Owner& owner) {
   Graph& graph = *step.arguments[0]->graph;
   if (size == 0) return mask(graph.null(step.type), is_valid(step.arguments[0]));
   const size_t width = width_of(step.type.lane);
@@ -43,6 +45,13 @@ Term look_up(Step step, Values table, size_t size, const Vector& owner) {
     gather(width, table.data, codes, count, room.data);
     return Values{room.data, arguments[0].valid};
   });
+}
+
+Term look_up_in(Term codes, const Column& levels) {
+  const Reader reader(levels);
+  Vector holder;
+  const Values table = reader.read_all(holder);
+  return look_up({"decode", levels->type(), {codes}}, table, reader.size(), std::pair(levels, holder));
 }
 
 Type values_of(const Type& type) { return type.is(Family::Dictionary) ? Type(type.levels->type()) : type; }
@@ -117,11 +126,7 @@ Term retype(Term term, const Type& type) {
 }
 
 Term decode(Term term) {
-  if (!term->type.is(Family::Dictionary)) return term;
-  const Reader levels(term->type.levels);
-  Vector holder;
-  const Values table = levels.read_all(holder);
-  return look_up({"decode", values_of(term->type), {term}}, table, levels.size(), holder);
+  return term->type.is(Family::Dictionary) ? look_up_in(term, term->type.levels) : term;
 }
 
 Term comparable(Term term) {
@@ -130,6 +135,8 @@ Term comparable(Term term) {
 }
 
 Term sortable(Term term) {
+  if (term->type.arrow->id() == arrow::Type::DECIMAL256)
+    return look_up_in(term, wide_decimal_keys(term->type.levels));
   if (!term->type.is(Family::Dictionary) || term->type.is_ordered_dictionary()) return comparable(term);
   const Reader levels(term->type.levels);
   Vector holder;
@@ -196,6 +203,7 @@ Term convert(Term term, const Type& type) {
   if (from == type) return term;
   if (from.is(Family::Null)) return mask(term->graph->null(type), is_valid(term));
   if (from.is(Family::Dictionary)) return convert(decode(term), type);
+  if (from.is(Family::Opaque)) fail_data("Values of type {} do not fit in {}.", from.name(), type.name());
   if (type.lane == Lane::Text || from.lane == Lane::Float) return retype(term, type);
   if (type.lane == Lane::Float) return float_of_exact(term);
   const Wide factor = from.tick() / type.tick() * power_of_ten(type.scale() - from.scale());

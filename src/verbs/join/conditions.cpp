@@ -20,9 +20,9 @@ std::string cast_advice(const Type& a, const Type& b) {
   return either(Family::Float) ? "float(..) or int(..)" : "int(..) or text(..)";
 }
 
-DataType comparison_type(const Column& left, const Column& right, const JoinCondition& condition) {
-  const Type a = type_of_values(left->type());
-  const Type b = type_of_values(right->type());
+DataType comparison_type(const JoinCondition& condition) {
+  const Type a = type_of_values(condition.left_values->type());
+  const Type b = type_of_values(condition.right_values->type());
   for (const Type& type : {a, b}) {
     if (type.is(Family::Opaque))
       fail_query("Values of type {} cannot be compared, so they cannot be join keys.", type.name());
@@ -75,7 +75,13 @@ JoinCondition read_condition(const Frame& left, const Frame& right, const Expr& 
   }
   condition.left = side_column(left, compares ? node.arguments[0].value : expr, "left");
   condition.right = side_column(right, compares ? node.arguments[1].value : expr, "right");
-  condition.type = comparison_type(left[condition.left], right[condition.right], condition);
+  condition.left_values = left[condition.left];
+  condition.right_values = right[condition.right];
+  if (condition.left_values->type()->Equals(*condition.right_values->type())) {
+    for (Column* values : {&condition.left_values, &condition.right_values})
+      *values = wide_decimal_keys(*values);
+  }
+  condition.type = comparison_type(condition);
   return condition;
 }
 

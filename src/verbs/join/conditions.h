@@ -10,7 +10,9 @@ struct JoinCondition {
   std::string left;
   std::string right;
   Comparison comparison = Comparison::Equal;
-  /// The type in which both compare.
+  /// The two columns, and the type in which they compare.
+  Column left_values;
+  Column right_values;
   DataType type;
   bool closest = false;
   std::optional<Expr> within;

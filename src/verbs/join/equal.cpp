@@ -174,7 +174,7 @@ Matches match_equal(const MatchRequest& request) {
   const bool right_is_small = right.rows() <= left.rows();
   std::vector<KeyColumns> keys;
   for (const JoinCondition& key : conditions.equalities) {
-    keys.push_back({left[key.left], right[key.right], key.type});
+    keys.push_back({key.left_values, key.right_values, key.type});
     if (right_is_small) std::swap(keys.back().small, keys.back().large);
   }
   const Frame& small = right_is_small ? right : left;

@@ -33,8 +33,8 @@ struct Bound {
 // Text and wide numbers become their ranks among both sides' values.
 Bound make_bound(const Frame& left, const Frame& right, const JoinCondition& condition,
                  Buffer<Bool>& left_usable, Buffer<Bool>& right_usable) {
-  Column a = left[condition.left];
-  Column b = right[condition.right];
+  Column a = condition.left_values;
+  Column b = condition.right_values;
   const bool shares_order = Type(a->type()).is_ordered_dictionary() && a->type()->Equals(*b->type());
   if (!shares_order) {
     a = convert_column(a, condition.type);
