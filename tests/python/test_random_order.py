@@ -1,10 +1,11 @@
 """Sorting, filters, windows and whole chains of verbs against the reference."""
 
+import numpy as np
 import pyarrow as pa
 import pytest
 
 from generate.chains import ORDER_VERBS, SUMMARY_VERBS, Chain
-from generate.expressions import WINDOWS, templates
+from generate.expressions import AGGREGATES, WINDOWS, templates
 from generate.keys import KEY_TYPES
 from generate.tables import SHAPES
 from harness import STRATEGIES, Setting, check_against_reference, seeds
@@ -56,6 +57,19 @@ def test_every_window(template):
     check_against_reference(make, share=0.04)
 
 
+@pytest.mark.parametrize("template", templates(AGGREGATES) + templates(WINDOWS))
+def test_a_branch_hides_no_row_from_a_function_of_its_group(template):
+    def make(random):
+        return (
+            Chain(random)
+            .perhaps_grouped()
+            .define("mutate", f"if_else(row % 2 == 0, null, {template})")
+            .query()
+        )
+
+    check_against_reference(make, share=0.02)
+
+
 def test_chains_of_any_verbs():
     def make(random):
         verbs = random.choices(ORDER_VERBS + SUMMARY_VERBS, k=random.randint(2, 6))
@@ -103,6 +117,23 @@ def test_a_sample_has_n_rows_of_each_group_in_their_order_whatever_the_setting()
             min(size, len(group)) for group in groups
         ], seed
         assert repeats == [rows] * len(repeats), seed
+
+
+def test_a_large_sample_is_spread_evenly_over_one_giant_group():
+    result = Setting().query({"row": np.arange(400_000)}, "sample(20000, seed = 3)")
+    rows = pa.table(result)["row"].to_numpy()
+    assert len(rows) == 20_000
+    assert (np.diff(rows) > 0).all()
+    # Each count has mean 1000 and standard deviation 30.
+    for part in (rows // 20_000, rows % 20):
+        assert (abs(np.bincount(part) - 1000) < 150).all()
+
+
+def test_a_sample_favours_no_pair_of_rows():
+    table = {"g": np.arange(24_000) % 6000, "bit": 1 << np.arange(24_000) // 6000}
+    pairs = Setting().query(table, "group_by(g) | sample(2) | summarize(pair = sum(bit)) | count(pair)")
+    # Each of the six counts has mean 1000 and standard deviation 29.
+    assert [abs(count - 1000) < 150 for count in pairs.to_dict()["n"]] == [True] * 6
 
 
 def test_a_sample_favours_no_position_and_changes_with_its_seed():

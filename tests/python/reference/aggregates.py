@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from .frame import Failure, Unspecified, fit, sort_key, split
-from .scalars import always, divide, first_kind, largest, smallest, widened
+from .scalars import always, divide, first_kind, largest, smallest, summed, widened
 
 FLOAT, INT = always("float"), always("int")
 
@@ -100,7 +100,7 @@ def interp(at, x, y):
 AGGREGATES = {
     "count": Aggregate(INT, lambda x: len(x), empty=0),
     "n_distinct": Aggregate(INT, lambda x: len(distinct_rows(x)), empty=0),
-    "sum": Aggregate(lambda kind: kind if kind == "uint64" else widened(kind), lambda x: sum(x)),
+    "sum": Aggregate(summed, lambda x: sum(x)),
     "prod": Aggregate(widened, lambda x: fit(math.prod(x))),
     "mean": Aggregate(FLOAT, mean),
     "weighted_mean": Aggregate(FLOAT, weighted_mean),

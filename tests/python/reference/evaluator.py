@@ -161,7 +161,9 @@ class Evaluator:
             if keys and name.startswith("rolling"):
                 constants["times"] = [keys[0][0][row] for row in rows]
             values.update(zip(rows, function([x[row] for row in rows], **constants), strict=True))
-        return Result(Per.ROW, kind, [convert(values[row], kind) for row in range(self.frame.nrow)])
+        return Result(
+            Per.ROW, kind, [fit(convert(values[row], kind), kind) for row in range(self.frame.nrow)]
+        )
 
     def rank(self, arguments, dense):
         keys = self.sort_keys(arguments)

@@ -143,6 +143,10 @@ def widened(*kinds):
     return "int" if kind in INTEGERS else kind
 
 
+def summed(kind, *_):
+    return kind if kind == "uint64" else widened(kind)
+
+
 def always(kind):
     return lambda *kinds: kind
 
@@ -180,7 +184,7 @@ SCALARS = {
     "And": (always("bool"), three_valued(False)),
     "Or": (always("bool"), three_valued(True)),
     "Not": (always("bool"), nullable(operator.not_)),
-    "abs": (widened, arithmetic(abs, np.abs)),
+    "abs": (summed, nullable(lambda x: +x if x > 0 else fit(abs(x)))),
     "sign": (widened, arithmetic(lambda x: (x > 0) - (x < 0), np.sign)),
     "floor": (first_kind, rounding(np.floor)),
     "ceil": (first_kind, rounding(np.ceil)),

@@ -66,7 +66,7 @@ def rename(frame, /, **old_names):
 
 def verdicts(evaluator, conditions, per, skip_nulls):
     values = evaluator.column(ast.BoolOp(ast.And(), list(conditions)), per).values
-    if None in values and not literal(skip_nulls, False):
+    if evaluator.frame.nrow and None in values and not literal(skip_nulls, False):
         raise Failure("a condition is null")
     return values
 

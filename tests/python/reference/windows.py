@@ -5,7 +5,7 @@ import math
 
 from .aggregates import FLOAT, INT, mean, median, sd
 from .frame import Failure, Unspecified, fit, identity, ordered, split
-from .scalars import SCALARS, first_kind, largest, smallest, widened
+from .scalars import SCALARS, first_kind, largest, smallest, summed, widened
 
 
 def present(values):
@@ -89,16 +89,12 @@ def ranks(rows, keys, dense):
     }
 
 
-def total(values):
-    return fit(sum(values))
-
-
 WINDOWS = {
     "ntile": (INT, ntile),
     "lag": (first_kind, lag),
     "lead": (first_kind, lead),
     "diff": (widened, diff),
-    "cumsum": (widened, cumulative(total)),
+    "cumsum": (summed, cumulative(sum)),
     "cumprod": (widened, cumulative(lambda values: fit(math.prod(values)))),
     "cummin": (first_kind, cumulative(smallest)),
     "cummax": (first_kind, cumulative(largest)),
@@ -107,7 +103,7 @@ WINDOWS = {
     "fill_backward": (first_kind, lambda x: fill_forward(x[::-1])[::-1]),
     "run_id": (INT, run_id),
     "ewm_mean": (FLOAT, ewm_mean),
-    "rolling_sum": (widened, rolling(total)),
+    "rolling_sum": (summed, rolling(sum)),
     "rolling_mean": (FLOAT, rolling(mean)),
     "rolling_min": (first_kind, rolling(smallest)),
     "rolling_max": (first_kind, rolling(largest)),

@@ -1,5 +1,7 @@
 """What a worked case is, and the tables that several areas use."""
 
+# ruff: noqa: C408
+
 import math
 from dataclasses import dataclass
 

@@ -1,5 +1,7 @@
 """What each aggregate, window and row-by-row function computes."""
 
+# ruff: noqa: C408
+
 import datetime
 import math
 

@@ -1,5 +1,7 @@
 """Which rows form a group, in what order, and for how long."""
 
+# ruff: noqa: C408
+
 from .case import SIX, Case, ints, rows
 
 SLOPE = "sum((x - mean(x)) * (y - mean(y))) / sum((x - mean(x)) ** 2)"

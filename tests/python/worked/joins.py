@@ -1,5 +1,7 @@
 """Which rows a join gives, in what order, with what columns."""
 
+# ruff: noqa: C408
+
 import datetime
 
 import pyarrow as pa

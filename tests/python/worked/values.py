@@ -1,5 +1,7 @@
 """Keys, nulls, NaN and the limits of numbers."""
 
+# ruff: noqa: C408
+
 from decimal import Decimal
 
 import pyarrow as pa
@@ -110,6 +112,7 @@ CASES = [
     per_row("guarded division", "if_else(b == 0, 0, a // b)", [-4, 0], a=[-7, 7], b=[2, 0]),
     per_row("a guard covers only its branch", "if_else(b == 0, 0, a // b) + a // b", "zero", a=[7], b=[0]),
     per_row("guarded group value", "if_else(a > 9, sum(a) // sum(b), 0)", [0, 0], a=[1, 2], b=[1, -1]),
+    per_row("a branch hides no row from an aggregate", "if_else(x > 0, 0, nth(x, -2))", [0, 3], x=[3, -1]),
     summary("where guards the argument", "sum(a // b, where = b != 0)", -4, a=[-7, 7], b=[2, 0]),
     summary(
         "decimal sum",

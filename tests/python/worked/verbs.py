@@ -1,5 +1,7 @@
 """Each verb's result and row order."""
 
+# ruff: noqa: C408
+
 from .case import INF, NAN, SIX, Case, N, rows
 
 G, V = SIX["g"], SIX["v"]
