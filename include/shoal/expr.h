@@ -40,6 +40,8 @@ class Expr {
 /// What a function or a verb is given: `col("x")`, or with a name, `{"total", call("sum", {col("x")})}`.
 struct Argument {
   Argument(Expr unnamed) : value(std::move(unnamed)) {}  // NOLINT(google-explicit-constructor)
+  // Without this, a vector would take {"a", "b"} for a pair of iterators.
+  Argument(const char* text) : value(text) {}  // NOLINT(google-explicit-constructor)
   Argument(std::string keyword, Expr named) : name(std::move(keyword)), value(std::move(named)) {}
 
   std::string name;

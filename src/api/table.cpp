@@ -21,7 +21,9 @@ Column without_empty_slices(const Column& column) {
   return std::make_shared<arrow::ChunkedArray>(std::move(chunks), column->type());
 }
 
-Frame frame_of(const arrow::Table& table) {
+Frame frame_of(const std::shared_ptr<arrow::Table>& pointer) {
+  if (!pointer) fail_query("A Table cannot be made from a null pointer.");
+  const arrow::Table& table = *pointer;
   NamedColumns columns;
   for (int index = 0; index < table.num_columns(); ++index) {
     const auto& field = table.field(index);
@@ -36,7 +38,7 @@ Frame frame_of(const arrow::Table& table) {
 }  // namespace
 
 Table::Table(Frame frame) : frame_(std::make_shared<const Frame>(std::move(frame))) {}
-Table::Table(const std::shared_ptr<arrow::Table>& table) : Table(frame_of(*table)) {}
+Table::Table(const std::shared_ptr<arrow::Table>& table) : Table(frame_of(table)) {}
 
 std::shared_ptr<arrow::Table> Table::to_arrow() const {
   arrow::FieldVector fields;

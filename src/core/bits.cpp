@@ -1,5 +1,6 @@
 #include "core/bits.h"
 
+#include <array>
 #include <cstring>
 #include <numeric>
 
@@ -10,6 +11,17 @@ namespace shoal {
 namespace {
 
 static_assert(std::endian::native == std::endian::little);
+
+using EightIndices [[gnu::vector_size(8 * sizeof(Index))]] = Index;
+
+// For each byte, the positions of its set bits.
+constexpr auto kSetBits = [] {
+  std::array<std::array<Index, 8>, 256> table{};
+  for (unsigned byte = 0; byte < table.size(); ++byte) {
+    for (unsigned rest = byte, found = 0; rest != 0; rest &= rest - 1) table[byte][found++] = std::countr_zero(rest);
+  }
+  return table;
+}();
 
 uint8_t pack_eight(const Bool* flags) {
   uint64_t eight = 0;
@@ -39,30 +51,49 @@ void pack_bits(const Bool* flags, size_t count, uint8_t* bits) {
 }
 
 size_t count_set(const Bool* flags, size_t count) {
-  return vectorized([=] { return std::accumulate(flags, flags + count, Index{0}); });
+  return vectorized([=] {
+    // Bytes add up four times as fast as wider numbers, and 128 flags cannot overflow one.
+    constexpr size_t kStep = 128;
+    size_t total = 0;
+    for (size_t i = 0; i + kStep <= count; i += kStep) total += std::accumulate(flags + i, flags + i + kStep, uint8_t{0});
+    return std::accumulate(flags + count - count % kStep, flags + count, total);
+  });
 }
 
 size_t list_set(const Bool* flags, size_t count, Index first, Index* positions) {
-  size_t found = 0;
-  size_t i = 0;
-  for (; i + 64 <= count; i += 64) {
-    uint64_t word = 0;
-    for (size_t byte = 0; byte < 8; ++byte) word |= uint64_t{pack_eight(flags + i + byte * 8)} << (byte * 8);
-    for (; word != 0; word &= word - 1) positions[found++] = first + i + std::countr_zero(word);
-  }
-  for (; i < count; ++i) {
-    if (flags[i] != 0) positions[found++] = first + i;
-  }
-  return found;
+  const size_t total = count_set(flags, count);
+  return vectorized([=] {
+    size_t found = 0;
+    size_t i = 0;
+    for (; i + 64 <= count; i += 64) {
+      uint64_t word = 0;
+      for (size_t byte = 0; byte < 8; ++byte) word |= uint64_t{pack_eight(flags + i + byte * 8)} << (byte * 8);
+      // Many bits are listed eight at a time, where there is room to write too many.
+      if (std::popcount(word) <= 8 || found + 64 > total) {
+        for (; word != 0; word &= word - 1) positions[found++] = first + i + std::countr_zero(word);
+        continue;
+      }
+#pragma GCC unroll 8
+      for (Index bit = 0; bit < 64; bit += 8) {
+        const uint8_t eight = word >> bit;
+        EightIndices listed;
+        std::memcpy(&listed, kSetBits[eight].data(), sizeof(listed));
+        listed += static_cast<Index>(first + i + bit);
+        std::memcpy(positions + found, &listed, sizeof(listed));
+        found += std::popcount(eight);
+      }
+    }
+    for (; i < count; ++i) {
+      if (flags[i] != 0) positions[found++] = first + i;
+    }
+    return found;
+  });
 }
 
-void list_present(std::span<const Index> values, Index first, Index* positions, Index* present) {
-  // There is no branch to mispredict, and the one write too many lands in the slack.
-  for (size_t i = 0, found = 0; i < values.size(); ++i) {
-    positions[found] = first + i;
-    present[found] = values[i];
-    found += values[i] != kNoIndex;
-  }
+void flag_present(const Index* indices, size_t count, bool present, Bool* flags) {
+  vectorized([=] {
+    for (size_t i = 0; i < count; ++i) flags[i] = (indices[i] != kNoIndex) == present;
+  });
 }
 
 Buffer<Index> joined(std::span<const Buffer<Index>> parts) {

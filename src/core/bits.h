@@ -17,8 +17,8 @@ size_t count_set(const Bool* flags, size_t count);
 /// Writes `first + i` for each set flag, and returns how many those were.
 size_t list_set(const Bool* flags, size_t count, Index first, Index* positions);
 
-/// Writes `first + i` and the value for each value that is not kNoIndex. Both go to Buffers of that many.
-void list_present(std::span<const Index> values, Index first, Index* positions, Index* present);
+/// Flags the indices that are not kNoIndex, or those that are.
+void flag_present(const Index* indices, size_t count, bool present, Bool* flags);
 
 /// The parts end to end.
 Buffer<Index> joined(std::span<const Buffer<Index>> parts);

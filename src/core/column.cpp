@@ -1,7 +1,5 @@
 #include "core/column.h"
 
-#include <cstring>
-
 #include <arrow/array/array_base.h>
 #include <arrow/array/array_decimal.h>
 #include <arrow/array/builder_base.h>
@@ -11,108 +9,31 @@
 #include <arrow/compute/initialize.h>
 #include <arrow/extension_type.h>
 #include <arrow/scalar.h>
-#include <arrow/util/binary_view_util.h>
 
+#include "core/array.h"
 #include "core/bits.h"
 #include "core/dictionary.h"
 #include "core/errors.h"
-#include "core/text.h"
+#include "core/text_builder.h"
 #include "core/threads.h"
 
 namespace shoal {
 namespace {
 
-using Array = std::shared_ptr<arrow::Array>;
+
 
 // Text is built in chunks of this many rows, each by one thread and in its cache.
 constexpr size_t kTextChunkRows = 2 * kMorselRows;
-constexpr size_t kMostTextBytes = std::numeric_limits<int32_t>::max();
 
-Memory to_bits(const Bool* flags, size_t count) {
-  const Buffer<uint8_t> bits((count + 7) / 8);
-  parallel_ranges(count, 16 * kMorselRows, [&](size_t begin, size_t end) {
-    pack_bits(flags + begin, end - begin, bits.data() + begin / 8);
-  });
-  return bits;
-}
-
-Memory to_bitmap(const Bool* valid, size_t count) {
-  return all_set(valid, count) ? Memory() : to_bits(valid, count);
-}
-
-Array make_array(const Type& type, size_t rows, const std::vector<Memory>& buffers) {
-  auto data = arrow::ArrayData::Make(type.arrow, static_cast<int64_t>(rows));
-  for (const Memory& buffer : buffers) data->buffers.push_back(buffer.to_arrow());
-  if (buffers[0].bytes() == nullptr) data->null_count = 0;
-  if (type.is(Family::Dictionary)) data->dictionary = type.levels->chunk(0)->data();
-  return arrow::MakeArray(data);
-}
-
-template <class Offset>
-Memory pack_text(std::span<const Text> texts, char* bytes) {
-  constexpr size_t kAhead = 32;
-  const Buffer<Offset> offsets(texts.size() + 1);
-  Offset* ends = offsets.data() + 1;
-  Offset end = offsets[0] = 0;
-  for (size_t i = 0; i < texts.size(); ++i) {
-    __builtin_prefetch(texts[std::min(i + kAhead, texts.size() - 1)].data());
-    copy_text(bytes + end, texts[i]);
-    ends[i] = end += static_cast<Offset>(texts[i].size());
-  }
-  return offsets;
-}
-
-Memory pack_views(std::span<const Text> texts, char* bytes) {
-  const Buffer<arrow::BinaryViewType::c_type> views(texts.size());
-  int32_t end = 0;
-  for (size_t i = 0; i < texts.size(); ++i) {
-    views[i] = arrow::util::ToBinaryView(texts[i], 0, end);
-    if (views[i].is_inline()) continue;
-    copy_text(bytes + end, texts[i]);
-    end += views[i].size();
-  }
-  return views;
-}
-
-// Appends one array, or several if the text is more than 32-bit offsets can address.
-void build_text(const Type& type, std::span<Text> texts, const Bool* valid, arrow::ArrayVector& chunks) {
-  const arrow::Type::type id = type.arrow->id();
-  const size_t inlined = arrow::is_binary_view_like(id) ? arrow::BinaryViewType::kInlineSize : 0;
-  for (size_t i = 0; valid && i < texts.size(); ++i) texts[i] = {texts[i].data(), texts[i].size() * valid[i]};
-  size_t size = 0;
-  for (const Text text : texts) size += text.size() > inlined ? text.size() : 0;
-  if (size > kMostTextBytes && !arrow::is_large_binary_like(id)) {
-    if (texts.size() == 1)
-      fail_data("One text has {} bytes, and the limit is 2 GB.", fmt::group_digits(size));
-    const size_t half = texts.size() / 2;
-    build_text(type, texts.first(half), valid, chunks);
-    build_text(type, texts.subspan(half), valid ? valid + half : nullptr, chunks);
-    return;
-  }
-  const Memory bitmap = to_bitmap(valid, texts.size());
-  if (id == arrow::Type::FIXED_SIZE_BINARY) {
-    const size_t width = type.arrow->byte_width();
-    const Buffer<char> bytes(texts.size() * width, 0);
-    for (size_t i = 0; i < texts.size(); ++i) std::ranges::copy(texts[i], &bytes[i * width]);
-    chunks.push_back(make_array(type, texts.size(), {bitmap, bytes}));
-    return;
-  }
-  const Buffer<char> bytes(size);
-  const Memory positions = inlined > 0                       ? pack_views(texts, bytes.data())
-                           : arrow::is_large_binary_like(id) ? pack_text<int64_t>(texts, bytes.data())
-                                                             : pack_text<int32_t>(texts, bytes.data());
-  chunks.push_back(make_array(type, texts.size(), {bitmap, positions, bytes}));
-}
-
-// `fetch(begin, count, room)` writes texts to the room, and returns their validity.
+// `fetch(begin, count, room)` gives a block of texts.
 template <class Fetch>
 Column text_column(const Type& type, size_t rows, Fetch fetch) {
   std::vector<arrow::ArrayVector> parts(rows / kTextChunkRows + 1);
   parallel_ranges(rows, kTextChunkRows, [&](size_t begin, size_t end) {
-    const Buffer<Text> texts(end - begin);
-    const Buffer<Bool> room(end - begin);
-    const Bool* valid = fetch(begin, end - begin, Output{texts.data(), room.data()});
-    build_text(type, texts, valid, parts[begin / kTextChunkRows]);
+    TextBuilder builder(type, end - begin);
+    Block block;
+    for_blocks(begin, end, [&](size_t at, size_t count) { builder.append(fetch(at, count, block.room()), count); });
+    parts[begin / kTextChunkRows] = builder.finish();
   });
   arrow::ArrayVector chunks;
   for (const auto& part : parts) chunks.insert(chunks.end(), part.begin(), part.end());
@@ -183,10 +104,7 @@ Column to_column(const Vector& vector, const Type& type) {
     return take(type.levels, selection);
   }
   if (type.lane == Lane::Text) {
-    return text_column(type, rows, [&](size_t begin, size_t count, Output room) {
-      std::copy_n(values.as<Text>() + begin, count, room.as<Text>());
-      return vector.values(begin).valid;
-    });
+    return text_column(type, rows, [&](size_t begin, size_t, Output) { return vector.values(begin); });
   }
   const Memory data = type.is(Family::Bool) ? to_bits(values.as<Bool>(), rows) : vector.memory();
   return std::make_shared<arrow::ChunkedArray>(make_array(type, rows, {to_bitmap(values.valid, rows), data}));
@@ -201,7 +119,7 @@ Column take(const Column& column, const Selection& selection) {
     return take(with_distinct_levels(column), selection);
   const Reader reader(column);
   auto fetch = [&](size_t begin, size_t count, Output room) {
-    return reader.gather(selection.rows.data() + begin, count, selection.missing, room).valid;
+    return reader.gather(selection.rows.data() + begin, count, selection.missing, room);
   };
   if (type.lane == Lane::Text) return text_column(type, rows, fetch);
   const Vector taken(type.storage, rows);
@@ -215,9 +133,14 @@ Column take(const Column& column, const Selection& selection) {
   const Buffer<uint8_t> bitmap((rows + 7) / 8);
   parallel_ranges(rows, kMorselRows, [&](size_t begin, size_t end) {
     const Buffer<Bool> valid(end - begin);
-    pack_bits(fetch(begin, end - begin, {taken.at(begin), valid.data()}), end - begin, &bitmap[begin / 8]);
+    pack_bits(fetch(begin, end - begin, {taken.at(begin), valid.data()}).valid, end - begin, &bitmap[begin / 8]);
   });
   return std::make_shared<arrow::ChunkedArray>(make_array(type, rows, {bitmap, taken.memory()}));
+}
+
+bool moves_as_values(const Column& column) {
+  const Type type(column->type());
+  return type.is(Family::Dictionary) ? shares_levels(column) : !type.is(Family::Opaque, Family::Null);
 }
 
 Column chain(const std::vector<Column>& columns) {

@@ -23,10 +23,14 @@ struct Selection {
 /// The selected rows of a column of any type.
 Column take(const Column& column, const Selection& selection);
 
+/// Whether a column's rows can be moved as the values that a Reader stores, and rebuilt by `to_column`.
+bool moves_as_values(const Column& column);
+
 /// The columns end to end. They have one type.
 Column chain(const std::vector<Column>& columns);
 
 Column null_column(const DataType& type, size_t rows);
+inline Column no_rows(const DataType& type) { return std::make_shared<arrow::ChunkedArray>(arrow::ArrayVector(), type); }
 
 /// The column in a type that has a lane, if its own has none but its values do, and with distinct levels.
 Column computable(const Column& column);

@@ -4,6 +4,7 @@
 #include <arrow/array/concatenate.h>
 #include <arrow/array/util.h>
 
+#include "core/array.h"
 #include "core/column.h"
 #include "core/errors.h"
 #include "core/text.h"
@@ -12,7 +13,7 @@
 namespace shoal {
 namespace {
 
-using Array = std::shared_ptr<arrow::Array>;
+
 
 struct DistinctValues {
   Buffer<Index> ids;  // kNoIndex for a null
@@ -29,13 +30,19 @@ DistinctValues distinct_values(const Reader& reader) {
                                        : Text(values.as<char>() + row * width, width);
   };
   DistinctValues distinct{Buffer<Index>(reader.size(), kNoIndex), Buffer<Index>(reader.size())};
-  const Buffer<Index> slots(std::bit_ceil(4 * reader.size()), kNoIndex);
+  const Buffer<Index> slots(std::bit_ceil(3 * reader.size()), kNoIndex);
   const size_t mask = slots.size() - 1;
+  const Buffer<uint64_t> hashes(reader.size());
+  parallel_ranges(reader.size(), 16 * kBlockRows, [&](size_t begin, size_t end) {
+    for (size_t row = begin; row < end; ++row) hashes[row] = hash_text(bytes_of(row), 0);
+  });
   Index count = 0;
   for (size_t row = 0; row < reader.size(); ++row) {
+    __builtin_prefetch(&slots[hashes[std::min(row + 16, reader.size() - 1)] & mask]);
     if (!values.has(row)) continue;
-    size_t slot = hash_text(bytes_of(row), 0) & mask;
-    while (slots[slot] != kNoIndex && bytes_of(slots[slot]) != bytes_of(row)) slot = (slot + 1) & mask;
+    auto is_same = [&](Index other) { return hashes[other] == hashes[row] && bytes_of(other) == bytes_of(row); };
+    size_t slot = hashes[row] & mask;
+    while (slots[slot] != kNoIndex && !is_same(slots[slot])) slot = (slot + 1) & mask;
     if (slots[slot] == kNoIndex) {
       distinct.first_rows[count] = slots[slot] = row;
       distinct.ids[row] = count++;

@@ -29,6 +29,60 @@ uint64_t lengths_between(const uint8_t* data, size_t count) {
   });
 }
 
+/// Where some rows lie, missing ones aside.
+struct Reach {
+  Index least;
+  Index last;
+  bool ascends;
+};
+
+Reach reach_of(const Index* rows, size_t count) {
+  return vectorized([=] {
+    Index least = rows[0];
+    Index beyond = rows[0] + 1;  // kNoIndex wraps to 0
+    Index falls = 0;
+    for (size_t i = 1; i < count; ++i) {
+      const Index row = rows[i];
+      least = row < least ? row : least;
+      beyond = row + 1 > beyond ? row + 1 : beyond;
+      falls += row < rows[i - 1] ? 1 : 0;
+    }
+    return Reach{least, beyond == 0 ? 0 : beyond - 1, falls == 0};
+  });
+}
+
+// Ascending rows with few gaps, as filters and joins leave them: two vectors of the source hold the next
+// vector of the result. Returns how many rows it did before that failed or the source ran short.
+size_t gather_dense(size_t width, const uint8_t* source, size_t size, const Index* rows, size_t count, void* target) {
+  using Eight [[gnu::vector_size(32)]] = uint32_t;
+  auto run = [=]<class T>(T) {
+    constexpr size_t kStep = sizeof(Eight) / sizeof(T);
+    size_t i = 0;
+    for (; i + 8 <= count && rows[i] + 2 * kStep <= size; i += kStep) {
+      if (rows[i + kStep - 1] - rows[i] >= 2 * kStep) {
+        for (size_t j = i; j < i + kStep; ++j) static_cast<T*>(target)[j] = reinterpret_cast<const T*>(source)[rows[j]];
+        continue;
+      }
+      Eight window[2];
+      Eight picks;
+      std::memcpy(&window[0], source + rows[i] * sizeof(T), sizeof(Eight));
+      std::memcpy(&window[1], source + rows[i] * sizeof(T) + sizeof(Eight), sizeof(Eight));
+      std::memcpy(&picks, rows + i, sizeof(picks));
+      picks -= rows[i];
+      if constexpr (sizeof(T) == 8) picks = 2 * __builtin_shufflevector(picks, picks, 0, 0, 1, 1, 2, 2, 3, 3) + Eight{0, 1, 0, 1, 0, 1, 0, 1};
+#if defined(__clang__)
+      Eight picked;
+      for (size_t j = 0; j < 8; ++j) picked[j] = window[picks[j] / 8][picks[j] % 8];
+#else
+      const Eight picked = __builtin_shuffle(window[0], window[1], picks);
+#endif
+      std::memcpy(static_cast<T*>(target) + i, &picked, sizeof(picked));
+    }
+    return i;
+  };
+  return vectorized([=] { return width == 4 ? run(uint32_t{}) : width == 8 ? run(uint64_t{}) : 0; });
+}
+
 using Bounds = std::pair<Int, Int>;
 constexpr Bounds kNoBounds = {std::numeric_limits<Int>::max(), std::numeric_limits<Int>::min()};
 
@@ -235,22 +289,32 @@ Values Reader::read_all(Vector& holder, size_t first, size_t last) const {
   return holder.values();
 }
 
-Values Reader::gather(const Index* rows, size_t count, bool missing, Output room) const {
-  if (size_ == 0 || layout_ == Layout::Nulls) {
-    std::memset(room.data, 0, count * width_of(storage_));
-    if (count > 0) std::memset(room.valid, 0, count);
-    return {room.data, room.valid};
-  }
-  const Index last = size_ - 1;  // stands in for a missing row
-  const size_t stride = stride_;
+// `following` more rows can be read behind the block, to prefetch.
+void Reader::gather_block(const Index* rows, size_t count, size_t following, bool missing, void* target) const {
   constexpr size_t kCachedBytes = 1 << 20;
-  const size_t prefetched = size_ * stride > kCachedBytes ? count - std::min(count, kPrefetchDistance) : 0;
-  auto run = [=](auto decode, auto locate) {
-    auto* out = static_cast<decltype(decode(locate(0), 0))*>(room.data);
+  const Reach reach = reach_of(rows, count);
+  const Chunk& only = chunk_of(reach.last);
+  const bool in_one_chunk = reach.least >= only.begin;
+  const bool is_local = (reach.last - std::min(reach.least, reach.last)) * stride_ <= kCachedBytes;
+  Index room[kBlockRows];
+  const Index* places = rows;
+  if (const auto base = static_cast<Index>(in_one_chunk ? only.begin : 0); missing || base > 0) {
+    vectorized([=, last = reach.last, to = +room] {
+      for (size_t i = 0; i < count; ++i) to[i] = std::min(rows[i], last) - base;  // a row stands in for a missing one
+    });
+    places = room;
+  }
+  if (layout_ == Layout::Plain && in_one_chunk && is_local) {
+    const bool is_dense = reach.ascends && !missing && reach.last - reach.least < count + count / 2;
+    const size_t done = is_dense ? gather_dense(stride_, only.data, only.end - only.begin, places, count, target) : 0;
+    return shoal::gather(stride_, only.data, places + done, count - done, static_cast<std::byte*>(target) + done * stride_);
+  }
+  const size_t prefetched = is_local ? 0 : std::min(count, count + following - std::min(count + following, kPrefetchDistance));
+  auto run = [=, stride = stride_, last = static_cast<Index>(size_ - 1)](auto decode, auto locate, auto place_in) {
+    auto* out = static_cast<decltype(decode(locate(0), 0))*>(target);
     auto fetch = [&](size_t i) {
-      const Index row = std::min(rows[i], last);
-      const Chunk& chunk = locate(row);
-      out[i] = decode(chunk, row - chunk.begin);
+      const Chunk& chunk = locate(places[i]);
+      out[i] = decode(chunk, place_in(chunk, places[i]));
     };
     for (size_t i = 0; i < prefetched; ++i) {
       const Index ahead = std::min(rows[i + kPrefetchDistance], last);
@@ -258,20 +322,30 @@ Values Reader::gather(const Index* rows, size_t count, bool missing, Output room
       __builtin_prefetch(chunk.data + (ahead - chunk.begin) * stride);
       fetch(i);
     }
+#pragma GCC unroll 4
     for (size_t i = prefetched; i < count; ++i) fetch(i);
   };
   with_decoder([&](auto decode) {
-    if (chunks_.size() == 1) return run(decode, [only = chunks_[0]](Index) -> const Chunk& { return only; });
-    run(decode, [this](Index row) -> const Chunk& { return chunk_of(row); });
+    if (in_one_chunk) return run(decode, [chunk = only](Index) -> const Chunk& { return chunk; }, [](const Chunk&, size_t place) { return place; });
+    run(decode, [this](Index row) -> const Chunk& { return chunk_of(row); }, [](const Chunk& chunk, size_t row) { return row - chunk.begin; });
   });
+}
+
+Values Reader::gather(const Index* rows, size_t count, bool missing, Output room) const {
+  if (size_ == 0 || layout_ == Layout::Nulls) {
+    std::memset(room.data, 0, count * width_of(storage_));
+    if (count > 0) std::memset(room.valid, 0, count);
+    return {room.data, room.valid};
+  }
+  for_blocks(0, count, [&](size_t at, size_t length) {
+    gather_block(rows + at, length, count - at - length, missing, room.as<std::byte>() + at * width_of(storage_));
+  }, kBlockRows);
   if (!nullable_ && !missing) return {room.data};
-  vectorized([=] {
-    for (size_t i = 0; i < count; ++i) room.valid[i] = rows[i] != kNoIndex;
-  });
+  flag_present(rows, count, true, room.valid);
   for (size_t i = 0; nullable_ && i < count; ++i) {
-    const Index row = std::min(rows[i], last);
-    const Chunk& chunk = chunk_of(row);
-    if (valid_) room.valid[i] &= valid_[row];
+    const Index row = std::min<Index>(rows[i], size_ - 1);
+ const Chunk& chunk = chunk_of(row);
+ if (valid_) room.valid[i] &= valid_[row];
     if (chunk.bitmap) room.valid[i] &= bit_at(chunk.bitmap, chunk.first_bit + row - chunk.begin);
   }
   return {room.data, room.valid};

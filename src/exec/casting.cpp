@@ -19,7 +19,7 @@ DataType common_column_type(const DataType& a, const DataType& b) {
 Type type_of_values(const DataType& type) {
   if (type->id() == arrow::Type::DICTIONARY)
     return type_of_values(static_cast<const arrow::DictionaryType&>(*type).value_type());
-  return computable(null_column(type, 0))->type();
+  return computable(no_rows(type))->type();
 }
 
 Column convert_column(const Column& column, const DataType& type) {

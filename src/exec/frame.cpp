@@ -8,6 +8,7 @@
 #include "core/errors.h"
 #include "core/threads.h"
 #include "expr/blame.h"
+#include "keys/row_mover.h"
 
 namespace shoal {
 namespace {
@@ -102,7 +103,7 @@ Frame Frame::grouped_by(const Names& keys) const {
   Frame grouped = *this;
   grouped.keys_ = without_repeats(keys);
   if (keys.empty() || known(grouped.keys_)) return grouped;
-  for (const std::string& key : keys) key_reader(computable((*this)[key]->Slice(0, 0)), key);
+  for (const std::string& key : keys) key_reader(computable(no_rows((*this)[key]->type())), key);
   // A grouping is as large as a column, so only the latest is kept.
   std::erase_if(grouped.known_, [](const Known& entry) { return !entry.groups->clustered(); });
   grouped.learn(grouped.keys_, std::make_shared<Groups>(rows_, false));
@@ -161,11 +162,11 @@ Frame Frame::map_columns(size_t rows, const std::function<Column(const NamedColu
 }
 
 Frame Frame::take(const Selection& selection, const GroupingPtr& used) const {
-  Frame taken = map_columns(selection.rows.size(),
-                            [&](const NamedColumn& each) { return shoal::take(each.column, selection); });
+  const RowMover mover(selection, columns_.empty() ? 0 : rows_);
+  Frame taken = map_columns(selection.rows.size(), [&](const NamedColumn& each) { return mover.take(each.column); });
   if (used && !keys_.empty()) {
     auto inherited = [used, rows = selection.rows] {
-      return Reader(Vector(used->group_of_row()).pick(rows), Lane::Int);
+      return Reader(Vector(used->groups_of(rows)), Lane::Int);
     };
     taken.learn(keys_, std::make_shared<Groups>(taken.rows_, false, inherited));
   }
@@ -188,10 +189,11 @@ Frame Frame::slice(size_t begin, size_t end) const {
 }
 
 Frame Frame::permute_within_groups(const Buffer<Index>& rows) const {
+  const RowMover mover({rows}, rows_);
   Frame moved = map_columns(rows_, [&](const NamedColumn& each) {
     return is_key(each.name) && equal_keys_are_identical(each.column->type())
                ? each.column
-               : shoal::take(each.column, {rows});
+               : mover.take(each.column);
   });
   if (!keys_.empty()) moved.learn(keys_, known(keys_)->groups);
   return moved;

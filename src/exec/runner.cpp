@@ -8,11 +8,12 @@
 #include "core/errors.h"
 #include "core/threads.h"
 #include "exec/span_driver.h"
+#include "functions/aggregate/reducer.h"
 
 namespace shoal {
 namespace {
 
-using Reducers = std::vector<std::unique_ptr<Reducer>>;
+
 
 /// One block of every step of a pass.
 class Registers {
@@ -27,9 +28,9 @@ class Registers {
     std::byte* start = rooms_.bytes() + position * stride_;
     return {start, reinterpret_cast<Bool*>(start + data_bytes_)};
   }
-  Inputs arguments_of(Term step) {
+  Inputs arguments_of(Term step, size_t from = 0) {
     arguments_.clear();
-    for (const Term argument : step->arguments) arguments_.push_back(values[argument->id]);
+    for (const Term argument : step->arguments) arguments_.push_back(values[argument->id].from(from, width_of(argument->type.lane)));
     return arguments_;
   }
 
@@ -128,8 +129,7 @@ class PieceRunner {
 
   Reducers sweep_stripe(const Pass& pass, size_t begin, size_t end) {
     const auto registers = job_.registers.borrow(job_.program.ids, job_.most_steps, job_.block_rows);
-    Reducers reducers;
-    for (const Term step : pass.reductions) reducers.push_back((*step->as<MakeReducer>())(piece_.slots));
+    Reducers reducers = make_reducers(pass.reductions, piece_.slots);
     std::vector<Scanner> scanners(pass.row_steps.size());
     for (size_t position = 0; position < scanners.size(); ++position) {
       if (const auto* make = pass.row_steps[position]->as<MakeScanner>())
@@ -146,11 +146,7 @@ class PieceRunner {
         values[step->id] = scanners[position] ? scanners[position](slots, arguments, count, room)
                                               : row_values(step, slots, arguments, at, count, room);
       }
-      for (size_t index = 0; index < reducers.size(); ++index) {
-        const Term step = pass.reductions[index];
-        const Bool* keep = step->rows.keep ? values[step->rows.keep->id].as<Bool>() : nullptr;
-        reducers[index]->add(slots, keep, registers->arguments_of(step), count);
-      }
+      reduce_block(pass, reducers, *registers, slots, count);
       for (const auto& [term, target] : collected_)
         target.write(at - piece_.begin, count, values[term->id], target.storage());
       for (const size_t index : pass.outputs) {
@@ -160,6 +156,24 @@ class PieceRunner {
     };
     for_blocks(begin, end, run_block, job_.block_rows);
     return reducers;
+  }
+
+  static void reduce_block(const Pass& pass, const Reducers& reducers, Registers& registers, Slots slots, size_t count) {
+    auto add = [&](Slots part, size_t begin, size_t end) {
+      for (size_t index = 0; index < reducers.size(); ++index) {
+        const Term step = pass.reductions[index];
+        const Bool* keep = step->rows.keep ? registers.values[step->rows.keep->id].as<Bool>() + begin : nullptr;
+        reducers[index]->add(part, keep, registers.arguments_of(step, begin), end - begin);
+      }
+    };
+    // From about this length on, a run is best taken by itself, in vectors.
+    constexpr size_t kLongRun = 64;
+    const Index* slot = slots.of_row;
+    if (!slots.in_runs || (slot[count - 1] - slot[0]) * kLongRun > count) return add(slots, 0, count);
+    for (size_t begin = 0, end = 0; begin < count; begin = end) {
+      end = std::upper_bound(slot + begin, slot + count, slot[begin]) - slot;
+      add({slot + begin, true}, begin, end);
+    }
   }
 
   Values row_values(Term step, Slots slots, Inputs arguments, size_t at, size_t count, Output room) const {

@@ -94,8 +94,10 @@ Vector SpanDriver::run(Term step) {
     std::fill(result.valid() + kept, result.valid() + result.size(), 0);
   }
   if (placement == Placement::Rows) return scattered(result, arrangement.rows);
-  const Arrangement& owned = arranged({});
-  return owned.rows.empty() ? result : scattered(result, owned.rows);
+  if (piece_.groups == 1) return result;
+  const Buffer<Index> turns(piece_.rows());
+  take_turns(group_of_row_.data(), turns.size(), Buffer<Index>::copy_of(arrangement.starts).data(), [out = turns.data()](size_t row, Index turn) { out[row] = turn; });
+  return gathered(result.values(), step->type.lane, turns);
 }
 
 }  // namespace shoal

@@ -13,6 +13,7 @@ namespace shoal {
 
 struct Count {
   static constexpr bool kAnyOrder = true;
+  static constexpr bool kPlainSum = true;
   Index count = 0;
   void add() { ++count; }
   void merge(const Count& later) { count += later.count; }
@@ -22,6 +23,7 @@ struct Count {
 template <class T>
 struct Sum {
   static constexpr bool kAnyOrder = true;
+  static constexpr bool kPlainSum = true;
   T sum = 0;
   void add(T x) { sum += x; }
   void merge(const Sum& later) { sum += later.sum; }
@@ -195,8 +197,18 @@ Term product_by(const auto& driver, Term x) {
   return fit(driver.template fold<ExactProduct>({"product", wide, {convert(x, wide)}}), widened(x->type));
 }
 
+/// Half the size, so that twice as many groups stay in cache.
+template <bool kGreatest>
+struct NarrowExtreme : Extreme<int32_t, kGreatest> {
+  void add(Int x) { Extreme<int32_t, kGreatest>::add(static_cast<int32_t>(x)); }
+  Int result() const { return this->best; }
+};
+
 template <bool kGreatest>
 Term extreme_by(const auto& driver, Term x) {
+  if (x->type.storage == Storage::I32 && x->type.lane == Lane::Int) {
+    return driver.template fold<NarrowExtreme<kGreatest>>({kGreatest ? "max" : "min", x->type, {x}});
+  }
   return with_lane(x->type.lane, [&]<class T>(T) {
     return driver.template fold<Extreme<T, kGreatest>>({kGreatest ? "max" : "min", x->type, {x}});
   });

@@ -65,6 +65,8 @@ struct Node {
   bool nullable = false;
   Terms arguments;
   RowChoice rows;
+  /// A reduction that only adds up its one argument in its lane, or counts rows, so it can share a loop.
+  bool is_plain_sum = false;
 
   Graph* graph = nullptr;
   /// Counts up in order of creation, so arguments come before their users.
@@ -127,7 +129,7 @@ class Graph {
   Term scalar(Step step, ScalarKernel kernel);
   /// The step's value, if its arguments are constants. A failure is an error only outside branches.
   std::optional<Term> fold(const Step& step, const ScalarKernel& kernel);
-  Term reduce(Step step, Term keep, MakeReducer make);
+  Term reduce(Step step, Term keep, MakeReducer make, bool is_plain_sum);
   Term scan(Step step, MakeScanner make);
   Term over_spans(Step step, RowChoice rows, Placement placement, SpanKernel kernel);
   /// The term with a value per row.

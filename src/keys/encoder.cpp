@@ -220,8 +220,4 @@ bool KeyEncoder::confirms(std::span<const Reader> keys, const Index* partners) c
   return confirmed;
 }
 
-void KeyEncoder::prefetch(size_t begin, size_t count) const {
-  for (const Reader& key : keys_) key.prefetch(begin, count);
-}
-
 }  // namespace shoal

@@ -29,6 +29,8 @@ struct Slots {
   const Index* of_row = nullptr;
   /// Whether they are all the same.
   bool uniform = false;
+  /// Whether they only ever stay or rise by one.
+  bool in_runs = false;
 
   /// A block in slot 0.
   static Slots first();
@@ -51,7 +53,7 @@ class Grouping {
 
   /// One block of a piece, from the arranged position `begin`.
   virtual Slots slots(const Piece& piece, size_t begin, size_t count, Index* room) const = 0;
-  virtual void prefetch(size_t /*begin*/, size_t /*count*/) const {}
+  
 
   /// A column in arranged order.
   virtual Reader arrange(const Reader& column) const { return column; }
@@ -65,6 +67,7 @@ class Grouping {
   /// For the groups piece after piece, their positions in group order.
   Buffer<Index> group_positions() const;
   Buffer<Index> group_of_row() const;
+  Buffer<Index> groups_of(std::span<const Index> rows) const { return Vector(group_of_row()).pick(rows).indices(); }
 
  protected:
   Grouping() = default;

@@ -1,6 +1,8 @@
 #include "keys/key_table.h"
 
-#include "core/simd.h"
+#include "core/bits.h"
+
+
 
 namespace shoal {
 namespace {
@@ -19,6 +21,11 @@ void with_words(size_t width, Visit visit) {
   }
 }
 
+// Both halves of the full product, so that every bit of either factor reaches every part of the result.
+Word fold(Word a, Word b) {
+  return (a * b) ^ static_cast<Word>(static_cast<unsigned __int128>(a) * b >> 64);
+}
+
 bool same_key(const Word* a, const Word* b, auto width) {
   Word difference = 0;
   for (size_t word = 0; word < width; ++word) difference |= a[word] ^ b[word];
@@ -33,20 +40,28 @@ size_t probe(const Index* slots, size_t mask, const Word* keys, const Word* key,
   return slot;
 }
 
+// Looks in each key's first slot, without a branch, and lists the keys that are not there.
+size_t glance(const Index* slots, size_t mask, const Word* keys, const Word* words, const Word* hashes, size_t count, auto width,
+              Index* ids, Index* missed) {
+  for (size_t i = 0; i < count; ++i) ids[i] = slots[(hashes[i] >> kSlotShift) & mask];
+  Bool is_missed[kBlockRows];
+  for (size_t i = 0; i < count; ++i) {
+    const bool is_empty = ids[i] == kNoIndex;
+    is_missed[i] = is_empty | !same_key(keys + size_t{ids[i] + is_empty} * width, words + i * width, width);
+  }
+  return list_set(is_missed, count, 0, missed);
+}
+
 }  // namespace
 
 void hash_keys(const Word* words, size_t width, size_t count, Word* hashes) {
   with_words(width, [=](auto stride) {
-    vectorized([=] {
-      for (size_t i = 0; i < count; ++i) {
-        Word hash = 0;
-        for (size_t word = 0; word < stride; ++word) {
-          hash = (hash + words[i * stride + word]) * 0x9e3779b97f4a7c15;
-          hash ^= hash >> 32;
-        }
-        hashes[i] = hash * 0xd6e8feb86659fd93;
-      }
-    });
+    for (size_t i = 0; i < count; ++i) {
+      const Word* key = words + i * stride;
+      Word hash = 0x9e3779b97f4a7c15;
+      for (size_t word = 0; word + 1 < stride; word += 2) hash = fold(key[word] ^ 0xd6e8feb86659fd93, key[word + 1] ^ hash);
+      hashes[i] = stride % 2 == 1 ? fold(key[stride - 1] ^ hash, 0xa0761d6478bd642f) : fold(hash, 0xa0761d6478bd642f);
+    }
   });
 }
 
@@ -59,6 +74,7 @@ void KeyTable::reserve(size_t keys) {
   if (keys <= first_positions_.size()) return;
   const size_t capacity = std::bit_ceil(keys);
   keys_.grow(capacity * width_);
+  if (size_ == 0) std::fill_n(keys_.data(), width_, 0);  // a glance at an empty slot reads the first key
   first_positions_.grow(capacity);
   // Every collision is a mispredicted branch, so tables are sparse for as long as they fit in cache.
   constexpr size_t kSparseKeys = 16384;
@@ -84,7 +100,10 @@ void KeyTable::insert(const Word* words, size_t count, Index position, Index* id
       Index* first_positions = first_positions_.data();
       const size_t mask = slots_.size() - 1;
       size_t size = size_;
-      for (size_t i = begin; i < begin + rows; ++i) {
+      Index missed[kBlockRows];
+      const size_t misses = glance(slots, mask, keys, words + begin * width, hashes, rows, width, ids + begin, missed);
+      for (size_t miss = 0; miss < misses; ++miss) {
+        const size_t i = begin + missed[miss];
         const Word* key = words + i * width;
         const size_t slot = probe(slots, mask, keys, key, hashes[i - begin], width);
         if (slots[slot] == kNoIndex) {
@@ -105,8 +124,10 @@ void KeyTable::find(const Word* words, size_t count, Index* ids) const {
   hash_keys(words, width_, count, hashes);
   with_words(width_,
              [=, &hashes, slots = slots_.data(), mask = slots_.size() - 1, keys = keys_.data()](auto width) {
-               for (size_t i = 0; i < count; ++i)
-                 ids[i] = slots[probe(slots, mask, keys, words + i * width, hashes[i], width)];
+               Index missed[kBlockRows];
+    for (const Index i : std::span(missed, glance(slots, mask, keys, words, hashes, count, width, ids, missed))) {
+      ids[i] = slots[probe(slots, mask, keys, words + i * width, hashes[i], width)];
+    }
              });
 }
 

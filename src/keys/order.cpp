@@ -222,7 +222,7 @@ Buffer<Index> find_starts(size_t count, const Index* group_of_row, size_t groups
   Buffer<Index> starts(groups + 1, 0);
   Index* sizes = starts.data() + 1;
   if (group_of_row == nullptr) sizes[0] = count;
-  for (size_t row = 0; group_of_row && row < count; ++row) ++sizes[group_of_row[row]];
+  if (group_of_row != nullptr) for_keys(group_of_row, count, [=](size_t, Index group) { ++sizes[group]; });
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   return starts;
 }
@@ -231,9 +231,7 @@ Buffer<Index> find_starts(size_t count, const Index* group_of_row, size_t groups
 template <class T, class ValueOf>
 void distribute(const Buffer<Index>& starts, const Index* group_of_row, T* target, ValueOf value_of) {
   const Buffer<Index> cursors = Buffer<Index>::copy_of(starts);
-  Index* next = cursors.data();
-  for (size_t row = 0, count = starts[starts.size() - 1]; row < count; ++row)
-    target[next[group_of_row[row]]++] = value_of(row);
+  take_turns(group_of_row, starts[starts.size() - 1], cursors.data(), [=](size_t row, Index place) { target[place] = value_of(row); });
 }
 
 }  // namespace

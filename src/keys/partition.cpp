@@ -1,12 +1,12 @@
 #include "keys/partition.h"
 
 #include <cstring>
+#include <numeric>
 
 #include "core/simd.h"
 #include "core/threads.h"
 
 namespace shoal {
-namespace {
 
 void gather_from_places(size_t width, const void* source, const uint16_t* places, size_t count,
                         void* target) {
@@ -16,21 +16,17 @@ void gather_from_places(size_t width, const void* source, const uint16_t* places
   });
 }
 
-}  // namespace
-
 void scatter_to_places(size_t width, const void* source, const uint16_t* places, size_t count, void* target) {
   if (width > 16) {
-    for (size_t i = 0; i < count; ++i) {
-      auto* to = static_cast<uint64_t*>(target) + places[i] * (width / 8);
-      const auto* from = static_cast<const uint64_t*>(source) + i * (width / 8);
-      for (size_t word = 0; word + 2 < width / 8; word += 2) std::memcpy(to + word, from + word, 16);
-      std::memcpy(to + width / 8 - 2, from + width / 8 - 2, 16);
-    }
-    return;
+    return for_keys(places, count, [=, words = width / 8](size_t i, Index place) {
+      auto* to = static_cast<uint64_t*>(target) + place * words;
+      const auto* from = static_cast<const uint64_t*>(source) + i * words;
+      for (size_t word = 0; word + 2 < words; word += 2) std::memcpy(to + word, from + word, 16);
+      std::memcpy(to + words - 2, from + words - 2, 16);
+    });
   }
   with_width(width, [=]<class T>(T) {
-#pragma GCC unroll 8
-    for (size_t i = 0; i < count; ++i) static_cast<T*>(target)[places[i]] = static_cast<const T*>(source)[i];
+    for_keys(places, count, [=](size_t i, Index place) { static_cast<T*>(target)[place] = static_cast<const T*>(source)[i]; });
   });
 }
 
@@ -48,11 +44,9 @@ const uint16_t* Partition::place(size_t begin, std::span<const uint16_t> piece_o
   uint16_t* places = &places_[begin];
   const uint16_t* piece = piece_of_row.data();
   const size_t count = piece_of_row.size();
-#pragma GCC unroll 8
-  for (size_t i = 0; i < count; ++i) places[i] = starts[piece[i]]++;
-  for (Index at = 0, total = 0; at <= pieces_; ++at) total += std::exchange(starts[at], total);
-#pragma GCC unroll 8
-  for (size_t i = 0; i < count; ++i) places[i] += starts[piece[i]];
+for_keys(piece, count, [sizes = starts + 1](size_t, Index own) { ++sizes[own]; });
+  std::partial_sum(starts, starts + pieces_ + 1, starts);
+  take_turns(piece, count, std::vector(starts, starts + pieces_).data(), [=](size_t i, Index place) { places[i] = place; });
   return places;
 }
 

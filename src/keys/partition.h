@@ -6,6 +6,9 @@
 
 namespace shoal {
 
+/// Beyond this, a piece's slice of a morsel is only a few cache lines.
+constexpr size_t kMostPieces = 2048;
+
 /// A stable split of rows into pieces, which can be applied to any column and undone.
 ///
 /// Each morsel is split within the cache, so a row needs only its 16-bit place in its morsel. The pieces
@@ -52,5 +55,8 @@ class Partition {
 
 /// `target[places[i]] = source[i]` for values of `width` bytes: 1, 2, 4 or a multiple of 8.
 void scatter_to_places(size_t width, const void* source, const uint16_t* places, size_t count, void* target);
+
+/// `target[i] = source[places[i]]`, for values of up to 16 bytes.
+void gather_from_places(size_t width, const void* source, const uint16_t* places, size_t count, void* target);
 
 }  // namespace shoal

@@ -3,19 +3,47 @@
 #include <mutex>
 #include <numeric>
 
+#include "core/bits.h"
 #include "core/errors.h"
 #include "core/simd.h"
 #include "core/threads.h"
 #include "keys/key_table.h"
 #include "keys/partition.h"
+#include "keys/sort_words.h"
 #include "keys/strategies.h"
 
 namespace shoal {
 namespace {
 
-// Beyond this, a piece's slice of a morsel is only a few cache lines.
-constexpr size_t kMostPieces = 2048;
 constexpr size_t kShortIds = 1 << 16;
+
+size_t piece_of_hash(Word hash, int bits) { return hash >> 1 >> (63 - bits); }
+
+// A key that fills most of its piece makes every update wait for the one before. In a piece of its own it is
+// one group, which vectorises. Gives each piece's most frequent hash in a sample, if such keys matter.
+std::vector<Word> find_hot_keys(const KeyEncoder& keys, int bits) {
+  constexpr size_t kProbes = 512;
+  const size_t length = std::min<size_t>(8, keys.rows() / kProbes + 1);
+  const Buffer<Word> words(keys.width() * length);
+  std::vector<Word> sample;
+  for (size_t row = 0; row + length <= keys.rows(); row += keys.rows() / kProbes + 1) {
+    keys.encode(row, length, words.data());
+    sample.resize(sample.size() + length);
+    hash_keys(words.data(), keys.width(), length, &sample[sample.size() - length]);
+  }
+  sort_words(sample, 64, Buffer<Word>(sample.size()).data());
+  std::vector<Word> hot(size_t{1} << bits);
+  std::vector<size_t> seen(hot.size());
+  for (auto run = sample.begin(), end = run; run != sample.end(); run = end) {
+    end = std::upper_bound(run, sample.end(), *run);
+    const size_t piece = piece_of_hash(*run, bits);
+    const auto count = static_cast<size_t>(end - run);
+    if (count <= std::max(seen[piece], length)) continue;
+    seen[piece] = count;
+    hot[piece] = *run;
+  }
+  return 4 * std::accumulate(seen.begin(), seen.end(), size_t{0}) > sample.size() ? hot : std::vector<Word>();
+}
 
 /// Numbers the dense keys of a piece in the order in which they come, as KeyTable does for any keys.
 class DenseTable {
@@ -32,15 +60,22 @@ class DenseTable {
   void insert(const uint16_t* keys, size_t count, Index position, Index* ids) {
     Index* id_of_key = ids_.data();
     Index* first_positions = first_positions_.data();
-    Index size = size_;
-    // Whether a key is new cannot be predicted, so there is no branch on it.
-    for (size_t i = 0; i < count; ++i) {
-      const Index known = id_of_key[keys[i]];
-      ids[i] = id_of_key[keys[i]] = std::min(known, size);
-      first_positions[size] = position + i;
-      size += known == kNoIndex;
-    }
-    size_ = size;
+    // Whether a key is new cannot be predicted, so the new ones are first listed without a branch.
+    for_blocks(0, count, [&](size_t begin, size_t rows) {
+      Bool is_unknown[kBlockRows];
+      Index unknown[kBlockRows];
+      gather_from_places(sizeof(Index), id_of_key, keys + begin, rows, ids + begin);
+      flag_present(ids + begin, rows, false, is_unknown);
+      Index size = size_;
+      for (const Index i : std::span(unknown, list_set(is_unknown, rows, begin, unknown))) {
+        if (id_of_key[keys[i]] == kNoIndex) {
+          first_positions[size] = position + i;
+          id_of_key[keys[i]] = size++;
+        }
+        ids[i] = id_of_key[keys[i]];
+      }
+      size_ = size;
+    });
   }
 
  private:
@@ -51,11 +86,10 @@ class DenseTable {
 
 class Partitioned final : public Grouping {
  public:
-  explicit Partitioned(const KeyEncoder& keys)
-      : partition_(keys.rows(), std::min(std::bit_ceil(keys.rows() / tuning.piece_rows + 1), kMostPieces)) {
-    const int bits = std::countr_zero(partition_.pieces());
+  Partitioned(const KeyEncoder& keys, int bits, const std::vector<Word>& hot)
+      : partition_(keys.rows(), size_t{hot.empty() ? 1U : 2U} << bits), has_hot_keys_(!hot.empty()) {
     const Word range = keys.range();
-    dense_ = tuning.direct && range > 0 && range <= std::min(kShortIds << bits, 4 * keys.rows() + 64);
+    dense_ = tuning.direct && hot.empty() && range > 0 && range <= std::min(kShortIds << bits, 4 * keys.rows() + 64);
     if (dense_) {
       // The low bits choose the piece, turned by the high ones so that no stride favours a piece.
       auto encode = [&](size_t begin, size_t count, uint16_t* rest, uint16_t* piece) {
@@ -74,8 +108,9 @@ class Partitioned final : public Grouping {
         keys.encode(begin, count, words);
         hash_keys(words, keys.width(), count, hashes);
         vectorized([=, hash = +hashes] {
-          for (size_t i = 0; i < count; ++i) piece[i] = hash[i] >> 1 >> (63 - bits);
+          for (size_t i = 0; i < count; ++i) piece[i] = piece_of_hash(hash[i], bits);
         });
+        for (size_t i = 0; i < (hot.empty() ? 0 : count); ++i) piece[i] = 2 * piece[i] + (hashes[i] == hot[piece[i]] ? 1 : 0);
       };
       number_groups<KeyTable>(split_keys<Word>(keys.rows(), keys.width(), encode), keys.width(),
                               keys.width());
@@ -84,9 +119,8 @@ class Partitioned final : public Grouping {
 
   Strategy strategy() const override { return Strategy::Partition; }
   std::string describe() const override {
-    return fmt::format("partition by {} into {}, because the work would not fit in cache at once",
-                       dense_ ? "dense keys" : "hash",
-                       counted(static_cast<int64_t>(pieces_.size()), "piece"));
+    return fmt::format("partition by {} into {}{}, because the work would not fit in cache at once", dense_ ? "dense keys" : "hash",
+                       counted(static_cast<int64_t>(pieces_.size()), "piece"), has_hot_keys_ ? ", with frequent keys apart" : "");
   }
 
   Slots slots(const Piece& piece, size_t begin, size_t count, Index* room) const override {
@@ -214,29 +248,29 @@ class Partitioned final : public Grouping {
     parallel_ranges(rows(), partition_.morsel_rows(), [&](size_t begin, size_t end) {
       const size_t morsel = begin / partition_.morsel_rows();
       if (starts[morsel] == starts[morsel + 1]) return;
-      const Buffer<Index> marks(end - begin, kNoIndex);
+      const Buffer<Bool> marked(end - begin, 0);
+      const Buffer<Index> group_at(end - begin);
       for (size_t index = 0; index < pieces; ++index) {
         const Partition::Slice slice = partition_.slice(morsel, found_[index].piece);
         const Index* before = &groups_before[index * (morsels + 1) + morsel];
         for (Index group = before[0]; group < before[1]; ++group) {
-          marks[found_[index].first_positions[group] - slice.arranged + slice.place] =
-              pieces_[index].first_group + group;
+          const size_t place = found_[index].first_positions[group] - slice.arranged + slice.place;
+          marked[place] = 1;
+          group_at[place] = pieces_[index].first_group + group;
         }
       }
-      const uint16_t* places = partition_.places(0);
-      const Index* mark = marks.data();
-      Index* first_rows = order.first_rows.data();
-      Index* arranged_groups = order.arranged_groups.data();
-      for (size_t row = begin, group = starts[morsel], last = starts[morsel + 1]; group < last; ++row) {
-        first_rows[group] = row;
-        arranged_groups[group] = mark[places[row]];
-        group += mark[places[row]] != kNoIndex;
+      const Buffer<Bool> is_first(end - begin);
+      gather_from_places(1, marked.data(), partition_.places(begin), end - begin, is_first.data());
+      list_set(is_first.data(), end - begin, begin, &order.first_rows[starts[morsel]]);
+      for (size_t group = starts[morsel]; group < starts[morsel + 1]; ++group) {
+        order.arranged_groups[group] = group_at[*partition_.places(order.first_rows[group])];
       }
     });
     return order;
   }
 
   Partition partition_;
+  bool has_hot_keys_;
   bool dense_;
   std::vector<Found> found_;
   mutable std::once_flag ordered_;
@@ -245,6 +279,9 @@ class Partitioned final : public Grouping {
 
 }  // namespace
 
-GroupingPtr group_by_partition(const KeyEncoder& keys) { return std::make_shared<Partitioned>(keys); }
+GroupingPtr group_by_partition(const KeyEncoder& keys) {
+  const int bits = std::countr_zero(std::min(std::bit_ceil(keys.rows() / tuning.piece_rows + 1), kMostPieces));
+  return std::make_shared<Partitioned>(keys, bits, find_hot_keys(keys, bits));
+}
 
 }  // namespace shoal

@@ -47,12 +47,14 @@ void sort_words(std::span<Word> words, int bits, Word* spare) {
   }
   parallel_ranges(words.size(), step, [&](size_t begin, size_t end) {
     std::array<Index, kBuckets> next = cursors[begin / step];
-    Word* target = spare;
-    for (const Word word : words.subspan(begin, end - begin)) {
-      Word* place = target + next[bucket_of(word)]++;
-      __builtin_prefetch(place + 16, 1);
-      *place = word;
-    }
+    uint8_t of_word[kBlockRows];
+    for_blocks(begin, end, [&](size_t at, size_t count) {
+      std::transform(&words[at], &words[at] + count, of_word, bucket_of);
+      take_turns(of_word, count, next.data(), [=, from = &words[at]](size_t i, Index place) {
+        __builtin_prefetch(spare + place + 16, 1);
+        spare[place] = from[i];
+      });
+    });
   });
   parallel_for(kBuckets, [&](size_t bucket) {
     hwy::VQSort(spare + starts[bucket], starts[bucket + 1] - starts[bucket], hwy::SortAscending());

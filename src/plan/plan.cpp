@@ -42,7 +42,12 @@ class Runner {
   }
 
  private:
-  Frame prepared(const Frame& frame) const { return rehearses_ ? frame.slice(0, 0) : frame; }
+  Frame prepared(const Frame& frame) const {
+    if (!rehearses_) return frame;
+    NamedColumns columns = frame.columns();
+    for (NamedColumn& each : columns) each.column = no_rows(each.column->type());
+    return {std::move(columns), 0, frame.keys()};
+  }
 
   const Frame& named(const Expr& expr) const {
     const std::string& name = expanded(expr).node().name;

@@ -38,11 +38,36 @@ Frame tail(const VerbCall& call) {
   return slice(call.frame, -n, n == 0 ? 0 : kFarthest);
 }
 
-// The kept rows that are at least as good as their group's n-th best. Selecting it needs no sort.
-Term within_best(const KeptRows& rows, Term key, size_t n, bool largest) {
+/// The least of the `kCount` greatest values.
+template <size_t kCount>
+struct Leaders {
+  Leaders() { best.fill(std::numeric_limits<Int>::min()); }
+  void add(Int x) {
+    if (kCount > 4 && x <= best.back()) return;
+    for (Int& held : best) x = std::min(x, std::exchange(held, std::max(held, x)));
+  }
+  void merge(const Leaders& later) {
+    for (const Int x : later.best) add(x);
+  }
+  Int result() const { return best.back(); }
+
+  std::array<Int, kCount> best;
+};
+
+// The kept rows whose key is at least their group's n-th greatest. Selecting that needs no sort.
+Term within_best(const KeptRows& rows, Term key, size_t n) {
   if (n == 0) return rows.graph.constant(Bool{0});
-  const Term bar = value_at_rank(rows, key, n - 1, largest);
-  return keep_if(rows.keep, compare(largest ? Comparison::GreaterEqual : Comparison::LessEqual, key, bar));
+  return keep_if(rows.keep, compare(Comparison::GreaterEqual, key, value_at_rank(rows, key, n - 1)));
+}
+
+// At least those rows. For a small n, a state per group sets the bar, and no row has to move.
+Term contenders(const KeptRows& rows, Term key, size_t n, bool largest) {
+  if (key->type.lane != Lane::Int) return rows.keep;
+  key = largest ? retype(key, arrow::int64()) : elementwise<Int>({"reversed", arrow::int64(), {key}}, std::bit_not());
+  if (n > 10) return within_best(rows, key, n);
+  const Step step{"leaders", arrow::int64(), {key}};
+  const Term bar = n <= 2 ? rows.fold<Leaders<2>>(step) : n <= 4 ? rows.fold<Leaders<4>>(step) : rows.fold<Leaders<10>>(step);
+  return keep_if(rows.keep, compare(Comparison::GreaterEqual, key, bar));
 }
 
 // SplitMix64's finaliser: a bijection, so rows never tie.
@@ -60,7 +85,7 @@ Frame sample(const VerbCall& call) {
                          return static_cast<Int>(scramble(seed + (row + 1) * 0x9e3779b97f4a7c15));
                        });
   const Buffer<Index> rows =
-      evaluation.rows_where(within_best({evaluation.graph}, lot, call.whole("n", 0), false));
+      evaluation.rows_where(within_best({evaluation.graph}, lot, call.whole("n", 0)));
   return call.frame.keep(rows, evaluation.grouping());
 }
 
@@ -76,13 +101,11 @@ Frame best(const VerbCall& call) {
   KeptRows pickable{evaluation.graph, keep_valid(nullptr, value)};
   if (value->type.is(Family::Float))
     pickable.keep = keep_if(pickable.keep, compare(Comparison::Equal, value, value));
-  const Term key = as_key(value);
-  const Buffer<Index> candidates = evaluation.rows_where(
-      key->type.lane == Lane::Int ? within_best(pickable, key, n, kLargest) : pickable.keep);
+  const Buffer<Index> candidates = evaluation.rows_where(contenders(pickable, as_key(value), n, kLargest));
 
   const GroupingPtr grouping = evaluation.grouping() ? evaluation.grouping() : frame.grouping();
   const Buffer<Index> groups =
-      grouping->groups() > 1 ? Vector(grouping->group_of_row()).pick(candidates).indices() : Buffer<Index>();
+      grouping->groups() > 1 ? grouping->groups_of(candidates) : Buffer<Index>();
   const Frame few({}, candidates.size());
   Evaluation among(few);
   const SortColumns order(among, {{sortable(among.graph.input(take(values, {candidates}))), kLargest}});

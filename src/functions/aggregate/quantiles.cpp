@@ -96,14 +96,13 @@ Term mode(const Aggregation& rows) {
 
 }  // namespace
 
-Term value_at_rank(const KeptRows& rows, Term key, size_t position, bool descending) {
-  const Step step{fmt::format("at rank {} {}", position, descending), key->type, {key}};
+Term value_at_rank(const KeptRows& rows, Term key, size_t position) {
+ const Step step{fmt::format("at rank {}", position), key->type, {key}};
   return rows.over_spans(step, {}, [=](const Spans& spans, const Vector& result) {
     with_keys<Int>(spans, [&](Span span, std::span<Int> keys) {
       Int& found = result.data<Int>()[span.group] = 0;
       if (keys.empty()) return;
-      const size_t from_best = std::min(position, keys.size() - 1);
-      const size_t rank = descending ? keys.size() - 1 - from_best : from_best;
+      const size_t rank = keys.size() - 1 - std::min(position, keys.size() - 1);
       select_rank(keys, rank);
       found = keys[rank];
     });

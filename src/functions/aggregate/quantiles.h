@@ -12,7 +12,7 @@ inline Float interpolate(Float low, Float high, Float share) {
   return std::isfinite(high - low) ? low + (high - low) * share : low * (1 - share) + high * share;
 }
 
-/// The value that a group would have at `position` if it were sorted, or its last. `key` is in the Int lane.
-Term value_at_rank(const KeptRows& rows, Term key, size_t position, bool descending);
+/// The key that has `position` greater ones before it in its group, or the least. It is in the Int lane.
+Term value_at_rank(const KeptRows& rows, Term key, size_t position);
 
 }  // namespace shoal

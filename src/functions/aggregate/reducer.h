@@ -7,6 +7,66 @@ namespace shoal {
 /// The slots of a block, with `discard` for the rows that `keep` does not flag.
 const Index* kept_slots(const Index* slots, const Bool* keep, size_t count, Index discard, Index* room);
 
+/// Calls `visit(i, slot)` for the kept rows of a block, with each slot's rows in their order, and with
+/// `discard` as the slot of the others.
+template <class Visit>
+void for_slots(Slots slots, const Bool* keep, size_t count, Index discard, Visit visit) {
+  constexpr size_t kWays = 4;
+  Index room[kBlockRows];
+  const Index* slot = kept_slots(slots.of_row, keep, count, discard, room);
+  if (!slots.in_runs) return for_keys(slot, count, visit);
+  // Each row of a run would wait for the one before, so four stretches of whole runs take turns.
+  size_t starts[kWays + 1] = {};
+  size_t together = count;
+  for (size_t way = 1; way <= kWays; ++way) {
+    const Index* all = slots.of_row;
+    starts[way] = way < kWays ? std::lower_bound(all, all + count, all[count * way / kWays]) - all : count;
+    together = std::min(together, starts[way] - starts[way - 1]);
+  }
+  for (size_t i = 0; i < together; ++i) {
+    Index own[kWays];
+#pragma GCC unroll 4
+    for (size_t way = 0; way < kWays; ++way) own[way] = slot[starts[way] + i];
+#pragma GCC unroll 4
+    for (size_t way = 0; way < kWays; ++way) visit(starts[way] + i, own[way]);
+  }
+  for (size_t way = 0; way < kWays; ++way) {
+    for (size_t i = starts[way] + together; i < starts[way + 1]; ++i) visit(i, slot[i]);
+  }
+}
+
+/// Adds the kept rows of a block to one state. Where the order is free, they are spread over a fixed number
+/// of lanes, so the bits do not depend on the width of the processor's vectors.
+template <class State>
+void add_to_one(State& target, const Bool* keep, size_t count, const auto*... values) {
+  constexpr size_t kLanes = 16;
+  State state = target;
+  size_t done = 0;
+  if constexpr (requires { State::kAnyOrder; }) {
+    done = count - count % kLanes;
+    auto fold_in_lanes = [=](auto keeps) {
+      State lanes[kLanes];
+      for (size_t i = 0; i < done; i += kLanes) {
+#pragma GCC unroll 1
+        for (size_t lane = 0; lane < kLanes; ++lane) {
+          State added = lanes[lane];
+          added.add(values[i + lane]...);
+          if (keeps(i + lane)) lanes[lane] = added;
+        }
+      }
+      for (size_t lane = 1; lane < kLanes; ++lane) lanes[0].merge(lanes[lane]);
+      return lanes[0];
+    };
+    if (done > 0) {
+      state.merge(vectorized([=] { return keep ? fold_in_lanes([=](size_t i) { return keep[i] != 0; }) : fold_in_lanes([](size_t) { return true; }); }));
+    }
+  }
+  for (size_t i = done; i < count; ++i) {
+    if (keep == nullptr || keep[i] != 0) state.add(values[i]...);
+  }
+  target = state;
+}
+
 /// Runs one kind of state for many groups at once.
 template <class State>
 class StateReducer final : public Reducer {
@@ -16,11 +76,7 @@ class StateReducer final : public Reducer {
   void add(Slots slots, const Bool* keep, Inputs arguments, size_t count) override {
     with_state_inputs<State>(arguments, [&](const auto*... values) {
       if (slots.uniform) return add_to_one(states_[slots.of_row[0]], keep, count, values...);
-      Index room[kBlockRows];
-      const Index* slot = kept_slots(slots.of_row, keep, count, states_.size() - 1, room);
-      State* states = states_.data();
-#pragma GCC unroll 4
-      for (size_t i = 0; i < count; ++i) states[slot[i]].add(values[i]...);
+      for_slots(slots, keep, count, states_.size() - 1, [=, states = states_.data()]([[maybe_unused]] size_t i, Index slot) { states[slot].add(values[i]...); });
     });
   }
 
@@ -39,41 +95,14 @@ class StateReducer final : public Reducer {
   }
 
  private:
-  // The number of lanes is fixed, so the bits do not depend on the width of the processor's vectors.
-  static constexpr size_t kLanes = 16;
-
-  static void add_to_one(State& target, const Bool* keep, size_t count, const auto*... values) {
-    State state = target;
-    size_t done = 0;
-    if constexpr (requires { State::kAnyOrder; }) {
-      done = count - count % kLanes;
-      if (done > 0) state.merge(vectorized([=] { return fold_in_lanes(keep, done, values...); }));
-    }
-    for (size_t i = done; i < count; ++i) {
-      if (keep == nullptr || keep[i] != 0) state.add(values[i]...);
-    }
-    target = state;
-  }
-
-  static State fold_in_lanes(const Bool* keep, size_t count, const auto*... values) {
-    State lanes[kLanes];
-    auto fold = [&](auto keeps) {
-      for (size_t i = 0; i < count; i += kLanes) {
-#pragma GCC unroll 1
-        for (size_t lane = 0; lane < kLanes; ++lane) {
-          State added = lanes[lane];
-          added.add(values[i + lane]...);
-          if (keeps(i + lane)) lanes[lane] = added;
-        }
-      }
-    };
-    keep ? fold([=](size_t i) { return keep[i] != 0; }) : fold([](size_t) { return true; });
-    for (size_t lane = 1; lane < kLanes; ++lane) lanes[0].merge(lanes[lane]);
-    return lanes[0];
-  }
-
   Buffer<State> states_;
 };
+
+using Reducers = std::vector<std::unique_ptr<Reducer>>;
+
+/// A reducer for each of a pass's reductions. They are to be given every block in this order, since plain
+/// sums over the same rows may share their states and one loop.
+Reducers make_reducers(const Terms& reductions, size_t slots);
 
 /// The rows of each group that an aggregate sees.
 struct KeptRows {
@@ -84,7 +113,7 @@ struct KeptRows {
   Term fold(Step step) const {
     step.nulls = kMayBeNull<State> ? Nulls::Possible : Nulls::Never;
     return graph.reduce(std::move(step), keep,
-                        [](size_t slots) { return std::make_unique<StateReducer<State>>(slots); });
+                        [](size_t slots) { return std::make_unique<StateReducer<State>>(slots); }, requires { State::kPlainSum; });
   }
 
   Term count() const;

@@ -86,8 +86,11 @@ std::optional<Type> common_time(const Type& a, const Type& b) {
 Term float_of_exact(Term term) {
   const Step step{"to float", arrow::float64(), {term}};
   if (term->type.lane == Lane::Bool) return elementwise<Bool>(step, [](Bool x) -> Float { return x; });
-  if (term->type.lane == Lane::Int)
-    return elementwise<Int>(step, [](Int x) { return static_cast<Float>(x); });
+  // Only 32-bit integers have a vector instruction for this everywhere.
+  if (range_of(term->type).most <= std::numeric_limits<int32_t>::max() && term->type.lane == Lane::Int) {
+    return elementwise<Int>(step, [](Int x) -> Float { return static_cast<int32_t>(x); });
+  }
+  if (term->type.lane == Lane::Int) return elementwise<Int>(step, [](Int x) { return static_cast<Float>(x); });
   return elementwise<Wide>(step, [unit = std::pow(10.0, term->type.scale())](Wide x) {
     return (x == static_cast<Int>(x) ? static_cast<Float>(static_cast<Int>(x)) : static_cast<Float>(x)) /
            unit;

@@ -19,22 +19,16 @@ struct OrderedRows {
                                                           Output room) {
         const Bool* valid = all_valid(arguments, count, room.valid);
         with_state_inputs<State>(arguments, [&, out = room.data](const auto*... values) {
-          auto run = [=](auto&& state_of) {
-            for (size_t i = 0; i < count; ++i) {
-              State& state = state_of(i);
-              state.add(values[i]...);
-              write_result(state.result(), out, i);
-            }
+          auto step = [=](State& state, size_t i) {
+            state.add(values[i]...);
+            write_result(state.result(), out, i);
           };
-          if (block.uniform && valid == nullptr) {
-            State one = states[block.of_row[0]];
-            run([&](size_t) -> State& { return one; });
-            states[block.of_row[0]] = one;
-          } else {
-            Index kept[kBlockRows];
-            run([all = states.data(), slot = kept_slots(block.of_row, valid, count, states.size() - 1, kept)](
-                    size_t i) -> State& { return all[slot[i]]; });
+          if (!block.uniform || valid) {
+            return for_slots(block, valid, count, states.size() - 1, [=, all = states.data()](size_t i, Index slot) { step(all[slot], i); });
           }
+          State one = states[block.of_row[0]];
+          for (size_t i = 0; i < count; ++i) step(one, i);
+          states[block.of_row[0]] = one;
         });
         return Values{room.data, valid};
       };

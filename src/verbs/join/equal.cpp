@@ -80,11 +80,15 @@ Lookup probe(const KeyIndex& index, std::span<const Reader> keys, bool all_rows)
     if (!index.may_find(keys, begin, end - begin)) return;
     const Buffer<Index> found(end - begin);
     index.find(keys, begin, end, found.data());
-    const size_t hits =
-        end - begin - vectorized([all = std::span(found)] { return std::ranges::count(all, kNoIndex); });
-    const Buffer<Index>& listed = hit_rows[begin / tuning.morsel_rows] = Buffer<Index>(hits);
-    list_present(found, begin, listed.data(),
-                 (hit_keys[begin / tuning.morsel_rows] = Buffer<Index>(hits)).data());
+    const Buffer<Bool> is_hit(end - begin);
+    flag_present(found.data(), found.size(), true, is_hit.data());
+    const Buffer<Index>& listed = hit_rows[begin / tuning.morsel_rows] = Buffer<Index>(count_set(is_hit.data(), is_hit.size()));
+    list_set(is_hit.data(), is_hit.size(), 0, listed.data());
+    const Buffer<Index>& keys_found = hit_keys[begin / tuning.morsel_rows] = Buffer<Index>(listed.size());
+    Reader(Vector(found), Lane::Int).gather(listed.data(), listed.size(), false, {keys_found.data()});
+    vectorized([=, all = std::span(listed), by = static_cast<Index>(begin)] {
+      for (Index& row : all) row += by;
+    });
   });
   lookup.rows = joined(hit_rows);
   lookup.found = joined(hit_keys);

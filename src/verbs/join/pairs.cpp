@@ -1,6 +1,7 @@
 #include "verbs/join/pairs.h"
 
 #include <atomic>
+#include <cstring>
 #include <numeric>
 
 #include "core/bits.h"
@@ -44,17 +45,25 @@ Pairs expand(const MatchRequest& request, const Matches& matches, bool keeps_unm
   const Buffer<Index> right(starts.back());
   parallel_ranges(matches.lists.size(), step, [&](size_t begin, size_t end) {
     constexpr size_t kAhead = 16;
+ constexpr size_t kShortList = Memory::kSlack / sizeof(Index);
+ static constexpr Index kNoMatch[kShortList] = {kNoIndex};
     size_t at = starts[begin / step];
     for (size_t position = begin; position < end; ++position) {
       if (const Index& next = matches.lists[std::min(position + kAhead, end - 1)]; next != kNoIndex)
         __builtin_prefetch(matches.rows_of(next));
       const Index& list = matches.lists[position];
       const size_t size = matches.size_of(list);
-      const Index* rows = size > 0 ? matches.rows_of(list) : &kNoIndex;
-      for (size_t i = 0; i < std::max(size, least); ++i, ++at) {
-        left[at] = matches.left_row(position);
-        right[at] = rows[i];
+      const Index* rows = size > 0 ? matches.rows_of(list) : kNoMatch;
+      const size_t made = std::max(size, least);
+      // Short lists are copied in one step, without a branch on their length, while there is room behind.
+      if (made <= kShortList && at + kShortList <= starts[begin / step + 1]) {
+        std::fill_n(&left[at], kShortList, matches.left_row(position));
+        std::memcpy(&right[at], rows, kShortList * sizeof(Index));
+      } else {
+        std::fill_n(&left[at], made, matches.left_row(position));
+        std::copy_n(rows, made, &right[at]);
       }
+      at += made;
     }
   });
   return {one_each && left.size() == request.left.rows() ? std::nullopt : std::optional(left),
@@ -89,8 +98,7 @@ Buffer<Index> left_rows_with(const Matches& matches, bool matched) {
   parallel_ranges(flags.size(), kMorselRows, [&](size_t begin, size_t end) {
     const Index* lists = matches.lists.data();
     Bool* flag = flags.data();
-    for (size_t row = begin; row < end && !matches.right; ++row)
-      flag[row] = (lists[row] != kNoIndex) == matched;
+    if (!matches.right) flag_present(lists + begin, end - begin, matched, flag + begin);
     for (size_t row = begin; row < end && matches.right; ++row)
       flag[row] = (matches.size_of(lists[row]) > 0) == matched;
   });

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/array.h"
+
+namespace shoal {
+
+/// Packs blocks of text or bytes into any of Arrow's layouts for them. It makes one array, or several if
+/// there is more than 32-bit offsets can address.
+class TextBuilder {
+ public:
+  TextBuilder(const Type& type, size_t rows);
+
+  void append(Values block, size_t count);
+  arrow::ArrayVector finish();
+
+ private:
+  enum class Layout : uint8_t { Offsets32, Offsets64, Views, Fixed };
+
+  void start_array();
+  void end_array();
+  void reserve(size_t bytes, size_t rows);
+  template <class Offset>
+  void pack_with_offsets(std::span<const Text> texts);
+  void pack_views(std::span<const Text> texts);
+
+  const Type& type_;
+  Layout layout_;
+  size_t rows_left_;
+  arrow::ArrayVector arrays_;
+
+  // The array being made.
+  size_t rows_ = 0;
+  size_t used_ = 0;
+  Memory positions_;
+  Buffer<char> bytes_;
+  Buffer<Bool> valid_;
+};
+
+}  // namespace shoal

@@ -1,0 +1,151 @@
+// Plain sums over the same rows keep their states side by side, so that one vector addition updates them
+// all. A mean then costs about as much as a sum, and each group takes one cache line, not several.
+
+#include <array>
+#include <cstring>
+
+#include "functions/aggregate/reducer.h"
+
+namespace shoal {
+namespace {
+
+constexpr size_t kWidest = 4;
+using TwoFloats [[gnu::vector_size(16)]] = Float;
+using FourFloats [[gnu::vector_size(32)]] = Float;
+using TwoInts [[gnu::vector_size(16)]] = Int;
+using FourInts [[gnu::vector_size(32)]] = Int;
+
+template <class T>
+constexpr auto kFilled = [](T value) {
+  std::array<T, kBlockRows> block{};
+  block.fill(value);
+  return block;
+};
+constexpr auto kFloatOnes = kFilled<Float>(1);
+constexpr auto kIntOnes = kFilled<Int>(1);
+
+class Bundle {
+ public:
+  Bundle(const Terms& sums, size_t slots)
+      : parts_(sums.size()), width_(std::bit_ceil(parts_)), discard_(slots), states_((slots + 1) * width_, 0) {
+    auto sums_floats = [](Term sum) { return sum->type.lane == Lane::Float; };
+    const bool has_floats = std::ranges::any_of(sums, sums_floats);
+    // Counts are exact as floats too, so they and the padding go along with the others.
+    for (size_t part = 0; part < kWidest; ++part) {
+      is_float_[part] = part < parts_ && !sums[part]->arguments.empty() ? sums_floats(sums[part]) : has_floats;
+      columns_[part] = is_float_[part] ? static_cast<const void*>(kFloatOnes.data()) : kIntOnes.data();
+    }
+  }
+
+  void add(size_t part, Slots slots, const Bool* keep, Inputs arguments, size_t count) {
+    if (!arguments.empty()) columns_[part] = arguments[0].data;
+    if (part + 1 < parts_) return;
+    if (slots.uniform) return add_to_slot(slots.of_row[0], keep, count);
+    width_ == 2 ? add_rows<2>(slots, keep, count) : add_rows<kWidest>(slots, keep, count);
+  }
+
+  void merge(size_t part, const Bundle& later) {
+    with_part(part, [&]<class T>(T* states) {
+      const T* others = reinterpret_cast<const T*>(later.states_.data()) + part;
+      for (size_t slot = 0; slot < discard_; ++slot) states[slot * width_] += others[slot * width_];
+    });
+  }
+
+  void finish(size_t part, Lane lane, const Index* slots, size_t count, Output room) const {
+    with_part(part, [&]<class T>(T* states) {
+      for (size_t i = 0; lane == Lane::Int && i < count; ++i) room.as<Int>()[i] = static_cast<Int>(states[slots[i] * width_]);
+      for (size_t i = 0; lane != Lane::Int && i < count; ++i) room.as<T>()[i] = states[slots[i] * width_];
+    });
+  }
+
+ private:
+  template <class Visit>
+  void with_part(size_t part, Visit visit) const {
+    is_float_[part] ? visit(reinterpret_cast<Float*>(&states_[part])) : visit(&states_[part]);
+  }
+
+  void add_to_slot(Index slot, const Bool* keep, size_t count) {
+    for (size_t part = 0; part < parts_; ++part) {
+      with_part(part, [&]<class T>(T* states) {
+        Sum<T> sum{states[slot * width_]};
+        add_to_one(sum, keep, count, static_cast<const T*>(columns_[part]));
+        states[slot * width_] = sum.result();
+      });
+    }
+  }
+
+  template <size_t kWidth>
+  void add_rows(Slots slots, const Bool* keep, size_t count) {
+    using Floats = std::conditional_t<kWidth == 2, TwoFloats, FourFloats>;
+    using Ints = std::conditional_t<kWidth == 2, TwoInts, FourInts>;
+    auto run = [&](auto add) {
+      vectorized([=, columns = columns_, is_float = is_float_, discard = discard_, states = states_.data()] {
+        Ints float_bits{};
+        for (size_t part = 0; part < kWidth; ++part) float_bits[part] = is_float[part] ? -1 : 0;
+        for_slots(slots, keep, count, discard, [&](size_t i, Index slot) {
+          auto value = [&](size_t part) { return static_cast<const Float*>(columns[part])[i]; };
+          Floats row;
+          if constexpr (kWidth == 2) row = Floats{value(0), value(1)};
+          else row = Floats{value(0), value(1), value(2), value(3)};
+          add(reinterpret_cast<Ints*>(states)[slot], Ints(row), float_bits);
+        });
+      });
+    };
+    const auto floats = static_cast<size_t>(std::count(is_float_.begin(), is_float_.begin() + kWidth, true));
+    if (floats == kWidth) return run([](Ints& state, const Ints& row, const Ints&) { state = Ints(Floats(state) + Floats(row)); });
+    if (floats == 0) return run([](Ints& state, const Ints& row, const Ints&) { state += row; });
+    run([](Ints& state, const Ints& row, const Ints& real) {
+      state = Ints(Floats(state & real) + Floats(row & real)) | ((state & ~real) + (row & ~real));
+    });
+  }
+
+  size_t parts_;
+  size_t width_;
+  Index discard_;
+  Buffer<Int> states_;
+  std::array<const void*, kWidest> columns_{};
+  std::array<bool, kWidest> is_float_{};
+};
+
+/// One sum of a bundle. The last one to be given a block adds it for all.
+class BundledSum final : public Reducer {
+ public:
+  BundledSum(std::shared_ptr<Bundle> bundle, size_t part, Lane lane) : bundle_(std::move(bundle)), part_(part), lane_(lane) {}
+
+  void add(Slots slots, const Bool* keep, Inputs arguments, size_t count) override { bundle_->add(part_, slots, keep, arguments, count); }
+  void merge(const Reducer& later) override { bundle_->merge(part_, *static_cast<const BundledSum&>(later).bundle_); }
+  Values finish(const Index* slots, size_t count, Output room) const override {
+    bundle_->finish(part_, lane_, slots, count, room);
+    return {room.data};
+  }
+
+ private:
+  std::shared_ptr<Bundle> bundle_;
+  size_t part_;
+  Lane lane_;
+};
+
+}  // namespace
+
+Reducers make_reducers(const Terms& reductions, size_t slots) {
+  Reducers reducers(reductions.size());
+  for (size_t first = 0; first < reductions.size(); ++first) {
+    if (reducers[first]) continue;
+    std::vector<size_t> members;
+    Terms sums;
+    for (size_t index = first; slots > 1 && reductions[first]->is_plain_sum && index < reductions.size() && sums.size() < kWidest; ++index) {
+      if (!reductions[index]->is_plain_sum || reductions[index]->rows != reductions[first]->rows) continue;
+      members.push_back(index);
+      sums.push_back(reductions[index]);
+    }
+    if (sums.size() <= 1) {
+      reducers[first] = (*reductions[first]->as<MakeReducer>())(slots);
+      continue;
+    }
+    const auto bundle = std::make_shared<Bundle>(sums, slots);
+    for (size_t part = 0; part < sums.size(); ++part) reducers[members[part]] = std::make_unique<BundledSum>(bundle, part, sums[part]->type.lane);
+  }
+  return reducers;
+}
+
+}  // namespace shoal

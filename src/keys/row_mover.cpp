@@ -1,0 +1,58 @@
+#include "keys/row_mover.h"
+
+#include "core/simd.h"
+#include "core/threads.h"
+
+namespace shoal {
+namespace {
+
+// Smaller columns stay in the last-level cache, and a sparse selection does not use what a stretch brings in.
+bool pays_to_split(std::span<const Index> rows, size_t source_rows) {
+  constexpr size_t kProbes = 64;
+  if (source_rows < 64 * tuning.piece_rows || rows.size() < source_rows / 4) return false;
+  size_t jumps = 0;
+  for (size_t probe = 0; probe < kProbes; ++probe) {
+    const size_t at = (rows.size() - 1) * probe / kProbes;
+    const auto [low, high] = std::minmax(rows[at], rows[at + 1]);
+    jumps += high != kNoIndex && high - low > tuning.piece_rows ? 1 : 0;
+  }
+  return jumps > kProbes / 3;
+}
+
+}  // namespace
+
+RowMover::RowMover(Selection selection, size_t source_rows) : selection_(std::move(selection)), source_rows_(source_rows) {
+  const Buffer<Index>& rows = selection_.rows;
+  if (!pays_to_split(rows, source_rows)) return;
+  shift_ = std::bit_width(std::max(tuning.piece_rows / 2, source_rows / kMostPieces));
+  const auto stretches = static_cast<Index>(((source_rows - 1) >> shift_) + 1);
+  Partition& partition = partition_.emplace(rows.size(), stretches + 1);
+  parallel_ranges(rows.size(), partition.morsel_rows(), [&](size_t begin, size_t end) {
+    const Buffer<uint16_t> pieces(end - begin);
+    vectorized([=, shift = shift_, from = &rows[begin], to = pieces.data()] {
+      for (size_t i = 0; i < end - begin; ++i) to[i] = from[i] == kNoIndex ? stretches : from[i] >> shift;
+    });
+    partition.place(begin, pieces);
+  });
+  partition.finish();
+  arranged_rows_ = partition.split(Reader(Vector(rows), Lane::Int));
+}
+
+Column RowMover::take(const Column& column) const {
+  const Type type(column);
+  if (!partition_ || !moves_as_values(column) || type.lane == Lane::Text) return shoal::take(column, selection_);
+  const Reader reader(column);
+  const Vector arranged(type.storage, arranged_rows_.size());
+  Bool* valid = reader.nullable() || selection_.missing ? arranged.valid() : nullptr;
+  parallel_for(partition_->pieces(), [&](size_t piece) {
+    const size_t begin = partition_->piece_begin(piece);
+    const size_t count = partition_->piece_begin(piece + 1) - begin;
+    const bool is_missing = piece + 1 == partition_->pieces();
+    if (count == 0) return;
+    if (!is_missing) reader.prefetch(piece << shift_, std::min(size_t{1} << shift_, source_rows_ - (piece << shift_)));
+    reader.gather(arranged_rows_.data<Index>() + begin, count, is_missing, {arranged.at(begin), valid ? valid + begin : nullptr});
+  });
+  return to_column(partition_->unsplit(arranged), type);
+}
+
+}  // namespace shoal
