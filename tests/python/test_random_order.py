@@ -9,6 +9,7 @@ from generate.expressions import AGGREGATES, WINDOWS, templates
 from generate.keys import KEY_TYPES
 from generate.tables import SHAPES
 from harness import STRATEGIES, Setting, check_against_reference, seeds
+from reference import Unspecified
 
 USES_OF_A_KEY = [
     "sort(k1)",
@@ -60,12 +61,10 @@ def test_every_window(template):
 @pytest.mark.parametrize("template", templates(AGGREGATES) + templates(WINDOWS))
 def test_a_branch_hides_no_row_from_a_function_of_its_group(template):
     def make(random):
-        return (
-            Chain(random)
-            .perhaps_grouped()
-            .define("mutate", f"if_else(row % 2 == 0, null, {template})")
-            .query()
-        )
+        chain = Chain(random).perhaps_grouped().define("mutate", f"if_else(row % 2 == 0, null, {template})")
+        if chain.failed:
+            raise Unspecified("a failure may lie on a row whose branch is not taken")
+        return chain.query()
 
     check_against_reference(make, share=0.02)
 

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+import shoal
 from generate.large import large_table
 from harness import Setting
 
@@ -51,3 +52,16 @@ def test_threads_chunks_and_vector_width_change_no_bit(shape, work):
         (Setting(threads=3), chunked(table, range(997, table.num_rows - 10, 997))),
     ]:
         np.testing.assert_array_equal(bits(setting.query(layout, pipeline)), wanted, err_msg=str(setting))
+
+
+@pytest.mark.parametrize(
+    "step", ["summarize(same(i))", "mutate(row // i)", "filter(y > 0)", "mutate(int(y))"]
+)
+@pytest.mark.parametrize("shape", ["ten", "sparse"])
+def test_an_error_names_the_same_row_or_group_whatever_the_threads(shape, step):
+    messages = set()
+    for threads in (1, 2, 7):
+        with pytest.raises(shoal.Error) as raised:
+            Setting(threads=threads).query(large_table(shape), f"group_by(k) | {step}")
+        messages.add(str(raised.value))
+    assert len(messages) == 1
