@@ -31,7 +31,8 @@ dependencies:
   - gtest >=1.14,<2
   - pytest >=8,<10
   - hypothesis >=6,<7
-  - clang-format >=20,<21
-  - clang-tools >=20,<21
+  - clang-format >=22,<23
+  - clang-tools >=22,<23
+  - clang-22
   - ruff >=0.12,<1
   - mypy >=1.15,<3

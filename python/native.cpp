@@ -7,7 +7,7 @@
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
-#include <nanobind/stl/string_view.h>
+
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
@@ -24,6 +24,8 @@ constexpr const char* kStreamName = "arrow_array_stream";
 
 using Settings = std::vector<std::pair<std::string, std::string>>;
 using WithoutLock = nb::call_guard<nb::gil_scoped_release>;
+
+std::string_view view_of(const nb::bytes& text) { return {text.c_str(), text.size()}; }
 
 Table import_stream(const nb::capsule& capsule) {
   auto* stream = static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(capsule.ptr(), kStreamName));
@@ -90,13 +92,8 @@ NB_MODULE(_native, module) {
       .def_prop_ro("nrow", &Table::nrow)
       .def_prop_ro("columns", &Table::columns)
       .def_prop_ro("group_keys", &Table::group_keys)
-      .def("query", &Table::query, WithoutLock())
-      .def(
-          "explain",
-          [](const Table& table, std::string_view text, const Tables& tables) {
-            return Pipeline(text).explain(table, tables);
-          },
-          WithoutLock())
+      .def("query", [](const Table& table, const nb::bytes& text, const Tables& tables) { return table.query(view_of(text), tables); }, WithoutLock())
+      .def("explain", [](const Table& table, const nb::bytes& text, const Tables& tables) { return Pipeline(view_of(text)).explain(table, tables); }, WithoutLock())
       .def(
           "write",
           [](const Table& table, const std::string& path, const Settings& settings) {

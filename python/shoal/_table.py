@@ -46,11 +46,11 @@ class Table:
 
     def query(self, pipeline: str, /, **tables: object) -> Table:
         """Runs a pipeline such as `group_by(g) | summarize(total = sum(x))`. Keywords name other tables."""
-        return Table(self._table.query(pipeline, _all_to_native(tables)))
+        return Table(self._table.query(_utf8(pipeline), _all_to_native(tables)))
 
     def explain(self, pipeline: str, /, **tables: object) -> str:
         """Runs a pipeline, and says for each verb which strategy it took and why."""
-        return self._table.explain(pipeline, _all_to_native(tables))
+        return self._table.explain(_utf8(pipeline), _all_to_native(tables))
 
     def write(self, path: Path, **options: object) -> None:
         """Writes the format that the extension names. The file is replaced whole or not at all."""
@@ -77,6 +77,11 @@ def read(paths: Path | Iterable[Path], **options: object) -> Table:
     return Table(table)
 
 
+def _utf8(pipeline: str) -> bytes:
+    """Lone surrogates pass, for the engine to refuse as it refuses any text that is not UTF-8."""
+    return pipeline.encode(errors="surrogatepass")
+
+
 def _to_native(data: Any) -> _native.Table:
     if isinstance(data, _native.Table):
         return data
@@ -88,7 +93,7 @@ def _to_native(data: Any) -> _native.Table:
         )
     try:
         capsule = (pa.table(dict(data)) if isinstance(data, Mapping) else data).__arrow_c_stream__()
-    except (pa.ArrowException, TypeError, OverflowError) as error:
+    except (pa.ArrowException, TypeError, ValueError, OverflowError) as error:
         raise _native.Error(f"These columns do not make a table: {error}") from error
     return _native.Table.from_stream(capsule)
 

@@ -62,9 +62,19 @@ Column extension_storage(const Column& column) {
   return std::make_shared<arrow::ChunkedArray>(std::move(chunks), type);
 }
 
+// Undoes `computable`, where that only changed the type of the same values.
+Column as_type(const Column& column, const DataType& type) {
+  if (column->length() == 0) return no_rows(type);
+  if (type->id() == arrow::Type::EXTENSION) {
+    return arrow::ExtensionType::WrapArray(type, as_type(column, static_cast<const arrow::ExtensionType&>(*type).storage_type()));
+  }
+  use_arrow_compute();
+  return column->type()->Equals(*type) ? column : unwrap(arrow::compute::Cast(column, type)).chunked_array();
+}
+
 Column take_opaque(const Column& column, const Selection& selection) {
   if (column->type()->id() == arrow::Type::EXTENSION) {
-    return arrow::ExtensionType::WrapArray(column->type(), take(extension_storage(column), selection));
+    return as_type(take(extension_storage(column), selection), column->type());
   }
   use_arrow_compute();
   const Vector indices(selection.rows);
@@ -95,6 +105,7 @@ void use_arrow_compute() {
 }
 
 Column to_column(const Vector& vector, const Type& type) {
+  if (type.original) return as_type(to_column(vector, Type(type.arrow, type.levels)), type.original);
   const size_t rows = vector.size();
   const Values values = vector.values();
   if (type.is(Family::Null)) return null_column(type.arrow, rows);
@@ -119,7 +130,7 @@ Column take(const Column& column, const Selection& selection) {
     return take(with_distinct_levels(column), selection);
   const Reader reader(column);
   auto fetch = [&](size_t begin, size_t count, Output room) {
-    return reader.gather(selection.rows.data() + begin, count, selection.missing, room);
+    return reader.gather(selection.rows.data() + begin, count, selection.missing, room, selection.ascends);
   };
   if (type.lane == Lane::Text) return text_column(type, rows, fetch);
   const Vector taken(type.storage, rows);

@@ -18,6 +18,8 @@ struct Selection {
   Buffer<Index> rows;
   /// Whether a row may be kNoIndex, which stands for nulls.
   bool missing = false;
+  /// Whether the rows are known never to go backward.
+  bool ascends = false;
 };
 
 /// The selected rows of a column of any type.

@@ -4,6 +4,7 @@
 
 #include <arrow/array/array_base.h>
 #include <arrow/array/data.h>
+#include <arrow/type_traits.h>
 #include <arrow/util/binary_view_util.h>
 
 #include "core/bits.h"
@@ -17,13 +18,17 @@ constexpr int kShift = 10;
 // Far enough ahead to cover a miss in memory: a random gather takes 16 ms where it took 22.
 constexpr size_t kPrefetchDistance = 64;
 
-constexpr uint64_t length_bit(size_t length) { return uint64_t{1} << std::min<size_t>(length, 63); }
+
+template <class Length>
+constexpr uint32_t length_bit(Length length) {
+  return uint32_t{1} << (std::clamp<Length>(length, 1, 32) - 1);
+}
 
 template <class Offset>
-uint64_t lengths_between(const uint8_t* data, size_t count) {
+uint32_t lengths_between(const uint8_t* data, size_t count) {
   const auto* offsets = reinterpret_cast<const Offset*>(data);
   return vectorized([=] {
-    uint64_t lengths = 0;
+    uint32_t lengths = 0;
     for (size_t i = 0; i < count; ++i) lengths |= length_bit(offsets[i + 1] - offsets[i]);
     return lengths;
   });
@@ -33,21 +38,18 @@ uint64_t lengths_between(const uint8_t* data, size_t count) {
 struct Reach {
   Index least;
   Index last;
-  bool ascends;
 };
 
 Reach reach_of(const Index* rows, size_t count) {
   return vectorized([=] {
-    Index least = rows[0];
-    Index beyond = rows[0] + 1;  // kNoIndex wraps to 0
-    Index falls = 0;
-    for (size_t i = 1; i < count; ++i) {
+    Index least = kNoIndex;
+    Index beyond = 0;
+    for (size_t i = 0; i < count; ++i) {
       const Index row = rows[i];
       least = row < least ? row : least;
-      beyond = row + 1 > beyond ? row + 1 : beyond;
-      falls += row < rows[i - 1] ? 1 : 0;
+      beyond = row + 1 > beyond ? row + 1 : beyond;  // kNoIndex wraps to 0
     }
-    return Reach{least, beyond == 0 ? 0 : beyond - 1, falls == 0};
+    return Reach{least, beyond == 0 ? 0 : beyond - 1};
   });
 }
 
@@ -128,6 +130,7 @@ Reader::Reader(Column column) : column_(std::move(column)) {
       if (type.is(Family::Opaque)) lay_out(Layout::RowNumbers, 0);
   }
   for (const auto& chunk : column_->chunks()) add_chunk(*chunk->data());
+  if (arrow::is_union(type.arrow->id())) find_union_nulls();
   if (chunks_.size() <= 1) return;
   for (size_t row = 0, chunk = 0; row < size_; row += size_t{1} << kShift) {
     while (chunks_[chunk].end <= row) ++chunk;
@@ -157,6 +160,17 @@ Reader Reader::as(Lane lane) const {
   Reader other = *this;
   other.lane_ = lane;
   return other;
+}
+
+// A union has no bitmap. It is null where the member that it holds is.
+void Reader::find_union_nulls() {
+  vector_ = Vector(Storage::U8, size_);
+  for (const Chunk& chunk : chunks_) {
+    const arrow::ArraySpan array(*chunk.array);
+    for (size_t row = chunk.begin; row < chunk.end; ++row) vector_.valid()[row] = array.IsValid(static_cast<int64_t>(row - chunk.begin));
+  }
+  valid_ = vector_.valid();
+  nullable_ = true;
 }
 
 void Reader::add_chunk(const arrow::ArrayData& array) {
@@ -290,9 +304,10 @@ Values Reader::read_all(Vector& holder, size_t first, size_t last) const {
 }
 
 // `following` more rows can be read behind the block, to prefetch.
-void Reader::gather_block(const Index* rows, size_t count, size_t following, bool missing, void* target) const {
+void Reader::gather_block(const Index* rows, size_t count, size_t following, bool missing, bool ascends, void* target) const {
   constexpr size_t kCachedBytes = 1 << 20;
-  const Reach reach = reach_of(rows, count);
+  const bool is_small = chunks_.size() == 1 && size_ * stride_ <= kCachedBytes;
+  const Reach reach = ascends ? Reach{rows[0], rows[count - 1]} : is_small ? Reach{0, static_cast<Index>(size_ - 1)} : reach_of(rows, count);
   const Chunk& only = chunk_of(reach.last);
   const bool in_one_chunk = reach.least >= only.begin;
   const bool is_local = (reach.last - std::min(reach.least, reach.last)) * stride_ <= kCachedBytes;
@@ -305,7 +320,7 @@ void Reader::gather_block(const Index* rows, size_t count, size_t following, boo
     places = room;
   }
   if (layout_ == Layout::Plain && in_one_chunk && is_local) {
-    const bool is_dense = reach.ascends && !missing && reach.last - reach.least < count + count / 2;
+    const bool is_dense = ascends && reach.last - reach.least < count + count / 2;
     const size_t done = is_dense ? gather_dense(stride_, only.data, only.end - only.begin, places, count, target) : 0;
     return shoal::gather(stride_, only.data, places + done, count - done, static_cast<std::byte*>(target) + done * stride_);
   }
@@ -331,14 +346,14 @@ void Reader::gather_block(const Index* rows, size_t count, size_t following, boo
   });
 }
 
-Values Reader::gather(const Index* rows, size_t count, bool missing, Output room) const {
+Values Reader::gather(const Index* rows, size_t count, bool missing, Output room, bool ascends) const {
   if (size_ == 0 || layout_ == Layout::Nulls) {
     std::memset(room.data, 0, count * width_of(storage_));
     if (count > 0) std::memset(room.valid, 0, count);
     return {room.data, room.valid};
   }
   for_blocks(0, count, [&](size_t at, size_t length) {
-    gather_block(rows + at, length, count - at - length, missing, room.as<std::byte>() + at * width_of(storage_));
+    gather_block(rows + at, length, count - at - length, missing, ascends, room.as<std::byte>() + at * width_of(storage_));
   }, kBlockRows);
   if (!nullable_ && !missing) return {room.data};
   flag_present(rows, count, true, room.valid);
@@ -374,8 +389,8 @@ std::pair<Int, Int> Reader::bounds() const {
           std::ranges::max(bounds, {}, &Bounds::second).second};
 }
 
-uint64_t Reader::lengths(size_t begin, size_t count) const {
-  uint64_t found = 0;
+uint32_t Reader::lengths(size_t begin, size_t count) const {
+ uint32_t found = 0;
   for (size_t row = begin, rows = 0; row < begin + count; row += rows) {
     const Chunk& chunk = chunk_of(row);
     const uint8_t* data = chunk.data + (row - chunk.begin) * stride_;

@@ -32,14 +32,14 @@ class Reader {
   Values read_all(Vector& holder, size_t first, size_t last) const;
   Values read_all(Vector& holder) const { return read_all(holder, 0, size_); }
   /// The stored values of `rows`. If `missing`, a row may be kNoIndex, which gives a null.
-  Values gather(const Index* rows, size_t count, bool missing, Output room) const;
+  Values gather(const Index* rows, size_t count, bool missing, Output room, bool ascends = false) const;
   /// Asks the processor to fetch rows that will be read next.
   void prefetch(size_t begin, size_t count) const;
   /// Bounds on the values of a Bool or Int column, nulls aside. They cross if it has no values.
   std::pair<Int, Int> bounds() const;
-  /// The lengths that texts in these rows have, as set bits. The top bit stands for 63 bytes or more, and a
-  /// null may count with any length.
-  uint64_t lengths(size_t begin, size_t count) const;
+  /// The lengths that texts in these rows have: bit `n` for `n + 1` bytes, with the empty text in the lowest
+  /// and longer ones in the highest. A null may count with any length.
+  uint32_t lengths(size_t begin, size_t count) const;
 
  private:
   enum class Layout : uint8_t { Plain, Bits, Offsets32, Offsets64, Views, FixedText, RowNumbers, Nulls };
@@ -56,10 +56,11 @@ class Reader {
 
   Reader() = default;
   void add_chunk(const arrow::ArrayData& array);
+  void find_union_nulls();
   const Chunk& chunk_of(size_t row) const;
   template <class Visit>
   void with_decoder(Visit visit) const;
-  void gather_block(const Index* rows, size_t count, size_t following, bool missing, void* target) const;
+  void gather_block(const Index* rows, size_t count, size_t following, bool missing, bool ascends, void* target) const;
   void copy(const Chunk& chunk, size_t from, size_t count, void* target) const;
 
   Column column_;

@@ -31,6 +31,6 @@ struct Tuning {
 };
 
 /// Not to be changed while a query runs.
-inline Tuning tuning;
+extern Tuning tuning;
 
 }  // namespace shoal

@@ -39,6 +39,8 @@ struct Type {
 
   DataType arrow;
   Column levels;
+  /// The type of a column that is computed on as `arrow`, to be restored where its values come out unchanged.
+  DataType original;
   Family family = Family::Null;
   Lane lane = Lane::Bool;
   Storage storage = Storage::U8;
@@ -60,7 +62,7 @@ struct Type {
   /// As messages spell it.
   std::string name() const;
 
-  bool operator==(const Type& other) const { return levels == other.levels && arrow->Equals(*other.arrow); }
+  bool operator==(const Type& other) const { return levels == other.levels && arrow->Equals(*other.arrow) && (original && other.original ? original->Equals(*other.original) : original == other.original); }
 };
 
 /// The type that Arrow gives the results of a lane's arithmetic.

@@ -2,7 +2,7 @@
 
 #include "core/errors.h"
 #include "exec/evaluation.h"
-#include "functions/scalar/operations.h"
+#include "functions/scalar/elementwise.h"
 
 namespace shoal {
 namespace {
@@ -12,6 +12,19 @@ DataType common_column_type(const DataType& a, const DataType& b) {
   if (a->id() == arrow::Type::NA) return b;
   const std::optional<Type> common = common_type(type_of_values(a), type_of_values(b));
   return common && !common->is(Family::Opaque) ? common->arrow : nullptr;
+}
+
+Term exact_float(Term integers) {
+  if (width_of(integers->type.storage) < sizeof(Int)) return to_float(integers);
+  auto compute = [](Float& result, Wide x) {
+    constexpr Int kExact = Int{1} << 53;
+    const bool is_small = x > -kExact && x < kExact;
+    result = is_small ? static_cast<Float>(static_cast<Int>(x)) : static_cast<Float>(x);
+    return !is_small && static_cast<Wide>(result) != x;
+  };
+  return checked<Float, Wide>({"exact float", arrow::float64(), {convert(integers, decimal_type(0))}}, compute, [](Wide x) {
+    return fmt::format("A float cannot hold {} exactly. To round it, use float(..) first.", x);
+  });
 }
 
 }  // namespace
@@ -27,20 +40,26 @@ Column convert_column(const Column& column, const DataType& type) {
   if (column->type()->id() == arrow::Type::NA) return null_column(type, column->length());
   const Frame frame({}, column->length());
   Evaluation evaluation(frame);
-  return to_column(evaluation.vectors({convert(evaluation.graph.input(column), type)}, Level::Row)[0], type);
+  const Term values = decode(evaluation.graph.input(column));
+  const Term converted = Type(type).is(Family::Float) && values->type.is(Family::Integer) ? exact_float(values) : convert(values, type);
+  return to_column(evaluation.vectors({converted}, Level::Row)[0], type);
 }
 
 Column stack(std::vector<Column> parts, std::string_view what) {
   DataType type = parts[0]->type();
   for (const Column& part : parts) {
     const DataType common = common_column_type(type, part->type());
-    if (!common) {
-      fail_query("{} would mix {} and {}. Convert one first, with int, float, text, date or timestamp.", what,
-                 Type(type).name(), Type(part->type()).name());
-    }
+    const Type a = type_of_values(type);
+    const Type b = type_of_values(part->type());
+    const bool rounds = common && Type(common).is(Family::Float) && (a.is(Family::Decimal) || b.is(Family::Decimal));
+    if (!common || rounds) fail_query("{} would mix {} and {}. {}", what, a.name(), b.name(), cast_advice(a, b));
     type = common;
   }
-  for (Column& part : parts) part = convert_column(part, type);
+  try {
+    for (Column& part : parts) part = convert_column(part, type);
+  } catch (const Error& error) {
+    fail_data("{} would have to be {}. {}", what, Type(type).name(), error.what());
+  }
   return chain(parts);
 }
 

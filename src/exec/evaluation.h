@@ -28,6 +28,7 @@ class Evaluation final : public Binder {
 
  private:
   Term lookup(const std::string& name) override;
+  bool has_column(const std::string& name) const override { return frame_.find(name) != nullptr; }
 
   const Frame& frame_;
   Level level_;

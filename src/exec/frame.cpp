@@ -13,6 +13,9 @@
 namespace shoal {
 namespace {
 
+constexpr std::pair<std::string_view, std::string_view> kForeignLiterals[] = {
+    {"True", "true"}, {"TRUE", "true"}, {"False", "false"}, {"FALSE", "false"}, {"None", "null"}, {"NULL", "null"}, {"NA", "null"}};
+
 // Floats can be one key and still differ, as 0.0 and -0.0 do.
 bool equal_keys_are_identical(const DataType& type) {
   if (type->id() != arrow::Type::DICTIONARY) return !Type(type).is(Family::Float, Family::Opaque);
@@ -56,6 +59,9 @@ const NamedColumn& Frame::at(std::string_view name) const {
   constexpr size_t kMostListed = 12;
   const Names known = names();
   std::string hint = did_you_mean(name, known);
+  for (const auto& [foreign, ours] : kForeignLiterals) {
+    if (name == foreign) hint = fmt::format(" For the value, write {}.", ours);
+  }
   if (hint.empty() && !known.empty()) {
     hint = fmt::format(" The columns are {:?}{}.",
                        fmt::join(std::span(known).first(std::min(known.size(), kMostListed)), ", "),
@@ -161,10 +167,16 @@ Frame Frame::map_columns(size_t rows, const std::function<Column(const NamedColu
   return {std::move(columns), rows, keys_};
 }
 
-Frame Frame::take(const Selection& selection, const GroupingPtr& used) const {
+Frame Frame::having_used(GroupingPtr grouping) const {
+  Frame same = *this;
+  if (grouping && !keys_.empty()) same.known_[known(keys_) - known_.data()].used = std::move(grouping);
+  return same;
+}
+
+Frame Frame::take(const Selection& selection) const {
   const RowMover mover(selection, columns_.empty() ? 0 : rows_);
   Frame taken = map_columns(selection.rows.size(), [&](const NamedColumn& each) { return mover.take(each.column); });
-  if (used && !keys_.empty()) {
+  if (const GroupingPtr used = keys_.empty() ? nullptr : known(keys_)->used) {
     auto inherited = [used, rows = selection.rows] {
       return Reader(Vector(used->groups_of(rows)), Lane::Int);
     };
@@ -173,9 +185,9 @@ Frame Frame::take(const Selection& selection, const GroupingPtr& used) const {
   return taken;
 }
 
-Frame Frame::keep(const Buffer<Index>& rows, const GroupingPtr& used) const {
+Frame Frame::keep(const Buffer<Index>& rows) const {
   if (rows.size() == rows_ && std::ranges::adjacent_find(rows) == rows.end()) return *this;
-  Frame kept = take({rows}, used);
+  Frame kept = take({.rows = rows, .ascends = true});
   kept.inherit_clusters(*this);
   return kept;
 }
@@ -199,18 +211,19 @@ Frame Frame::permute_within_groups(const Buffer<Index>& rows) const {
   return moved;
 }
 
-void check_size(std::string_view subject, Wide rows, double bytes_per_row,
-                const std::function<std::string()>& detail) {
-  constexpr double kGigabyte = 1e9;
-  const double bytes = static_cast<double>(rows) * bytes_per_row;
-  const auto limit = static_cast<double>(memory_limit());
-  if (rows < kNoIndex && bytes <= limit) return;
-  const std::string reason =
-      rows >= kNoIndex
-          ? fmt::format("and a table in memory can have {}", fmt::group_digits(kNoIndex - 1))
-          : fmt::format("about {:.1f} GB, and the memory is {:.1f} GB", bytes / kGigabyte, limit / kGigabyte);
-  fail_data("{} would have {} rows, {}.{}", subject, fmt::group_digits(static_cast<uint64_t>(rows)), reason,
-            detail ? " " + detail() : "");
+size_t most_rows(double bytes_per_row) {
+  return static_cast<size_t>(std::min<double>(kNoIndex - 1, static_cast<double>(memory_limit()) / bytes_per_row));
+}
+
+std::string too_many_rows(Wide rows, double bytes_per_row) {
+  const size_t most = most_rows(bytes_per_row);
+  return fmt::format("{} rows, and {} {}.", fmt::group_digits(static_cast<uint64_t>(rows)),
+                     rows >= kNoIndex ? "a table in memory can have" : fmt::format("{:.1f} GB of memory can hold", static_cast<double>(memory_limit()) / 1e9),
+                     fmt::group_digits(rows >= kNoIndex ? kNoIndex - 1 : most));
+}
+
+void check_size(std::string_view subject, Wide rows, double bytes_per_row) {
+  if (rows > most_rows(bytes_per_row)) fail_data("{} would have {}", subject, too_many_rows(rows, bytes_per_row));
 }
 
 double bytes_per_row(const Frame& frame) {

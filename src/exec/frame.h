@@ -47,11 +47,14 @@ class Frame {
   Frame known_clustered(const Names& keys) const;
   bool is_clustered(const Names& keys) const;
 
-  // Other rows, still grouped. `used` is this frame's grouping, if the verb has needed it.
+  /// Notes that a verb has needed this grouping by the current keys, so that later rows inherit their groups.
+  Frame having_used(GroupingPtr grouping) const;
 
-  Frame take(const Selection& selection, const GroupingPtr& used = nullptr) const;
+  // Other rows, still grouped.
+
+  Frame take(const Selection& selection) const;
   /// The rows never go backward.
-  Frame keep(const Buffer<Index>& rows, const GroupingPtr& used = nullptr) const;
+  Frame keep(const Buffer<Index>& rows) const;
   Frame slice(size_t begin, size_t end) const;
   /// Each row comes from a row of the same group.
   Frame permute_within_groups(const Buffer<Index>& rows) const;
@@ -60,6 +63,8 @@ class Frame {
   struct Known {
     std::vector<Column> keys;
     std::shared_ptr<Groups> groups;
+    // Not whatever `groups` holds by now: other users of a table must not change this one's strategy.
+    GroupingPtr used;
   };
 
   std::vector<Column> columns_named(const Names& names) const;
@@ -74,9 +79,11 @@ class Frame {
   std::vector<Known> known_;
 };
 
-/// Fails, saying what `subject` would be, unless a table with so many rows of so many bytes can exist.
-void check_size(std::string_view subject, Wide rows, double bytes_per_row,
-                const std::function<std::string()>& detail = nullptr);
 double bytes_per_row(const Frame& frame);
+/// How many such rows a table in memory can have, and for more, "9,000 rows, .." with the reason.
+size_t most_rows(double bytes_per_row);
+std::string too_many_rows(Wide rows, double bytes_per_row);
+/// Fails, saying what `subject` would be, unless a table with so many rows can exist.
+void check_size(std::string_view subject, Wide rows, double bytes_per_row);
 
 }  // namespace shoal

@@ -14,6 +14,15 @@ Expr literal_of(const std::string& text) {
   return text.starts_with('"') ? Expr(text.substr(1, text.size() - 2)) : Expr(std::stoll(text));
 }
 
+// For the arguments that other libraries have.
+std::string hint_for(std::string_view function, std::string_view argument) {
+  if (argument == "descending" || argument == "ascending" || argument == "reverse") return "To reverse a key, write desc(key).";
+  if (argument == "by" && function == "join") return "Name the keys with on.";
+  if (argument == "within" && function == "join") return "It goes inside closest(..).";
+  if (argument == "by") return "To work by groups, call group_by(..) first.";
+  return function.starts_with("filter") && !argument.starts_with("skip") ? "To compare, write ==." : "";
+}
+
 }  // namespace
 
 Signature::Signature(std::string text) : name_(text.substr(0, text.find('('))), text_(std::move(text)) {
@@ -59,8 +68,8 @@ Matched Signature::match(const Arguments& arguments) const {
       } else if (named) {
         std::vector<std::string> known;
         for (const Parameter& parameter : parameters_) known.push_back(parameter.name);
-        fail_query("{} has no argument \"{}\".{} Write {}.", name_, argument.name,
-                   did_you_mean(argument.name, known), text_);
+        const std::string hint = hint_for(name_, argument.name);
+        fail_query("There is no argument {:?}.{} {}", argument.name, did_you_mean(argument.name, known), hint.empty() ? "Write " + text_ + "." : hint);
       } else {
         fail_query("{} takes {} by position. Write {}.", name_,
                    counted(static_cast<int64_t>(positional_), "argument"), text_);
@@ -70,7 +79,7 @@ Matched Signature::match(const Arguments& arguments) const {
   for (size_t index = 0; index < parameters_.size(); ++index) {
     const auto& [name, fallback] = parameters_[index];
     const std::optional<Expr>& value = values[index] ? values[index] : fallback;
-    if (!value) fail_query("{} needs its argument \"{}\". Write {}.", name_, name, text_);
+    if (!value) fail_query("The argument {:?} is missing. Write {}.{}", name, text_, name_ == "count" ? " To count rows, write n()." : "");
     matched.named.emplace_back(name, *value);
   }
   return matched;

@@ -38,6 +38,11 @@ Term Binder::bind(const Expr& expr, Term (*adapt)(Term)) {
   return blaming(expr, [&] { return adapt(bind(expr)); });
 }
 
+Term Binder::bind_column(const Expr& expr, Term (*adapt)(Term)) {
+  if (const auto* text = std::get_if<std::string>(&expr.node().value); text && has_column(*text)) refuse_quoted_name(expr);
+  return bind(expr, adapt);
+}
+
 Term Binder::bind_node(const Expr& expr) {
   const Expr::Node& node = expr.node();
   if (node.expansion) return bind(*node.expansion);
@@ -63,15 +68,19 @@ std::vector<OrderKey> Binder::bind_order(const std::vector<Expr>& keys) {
       key = blaming(
           key, [&] { return Signature("desc(e)").match(expanded(key).node().arguments).named[0].value; });
     }
-    order.push_back({bind(key, sortable), descending});
+    order.push_back({bind_column(key, sortable), descending});
   }
   return order;
 }
 
 Term Binder::over(const Expr& /*expr*/, const Arguments& /*keys*/) { fail_query("This must be a constant."); }
 
-Term Binder::lookup(const std::string& name) {
-  fail_query("This must be a constant, and cannot name a column. Text goes in quotes: {:?}.", name);
+Term Binder::lookup(const std::string& /*name*/) { fail_query("This must be a constant."); }
+
+void refuse_quoted_name(const Argument& argument) {
+  const auto* text = std::get_if<std::string>(&argument.value.node().value);
+  if (text == nullptr || !argument.name.empty()) return;
+  blaming(argument.value, [&] { fail_query("This is text, not a column. Write {}.", spell_name(*text)); });
 }
 
 const Expr& Call::expr(std::string_view name) const {
@@ -98,10 +107,9 @@ void Call::reject(std::string_view name, const std::string& message) const {
 Term Call::constant(std::string_view name, std::string_view wanted,
                     std::initializer_list<Family> families) const {
   const Override unguarded(graph.guard, nullptr);
-  const Term term = (*this)[name];
-  if (term->level != Level::Constant || term->nullable ||
-      std::ranges::count(families, term->type.family) == 0) {
-    reject(name, fmt::format("{} must be {}, the same for all rows.", name, wanted));
+  const Term term = is_name(expr(name)) ? nullptr : (*this)[name];
+  if (!term || term->level != Level::Constant || term->nullable || std::ranges::count(families, term->type.family) == 0) {
+    reject(name, fmt::format("{} must be {}{}. Write {}.", name, wanted, !term || term->level != Level::Constant ? ", not a column" : "", signature_.text()));
   }
   return term;
 }

@@ -19,6 +19,8 @@ class Binder {
   Term bind(const Expr& expr);
   /// Binds it and puts it through `adapt`, which may refuse its type.
   Term bind(const Expr& expr, Term (*adapt)(Term));
+  /// The same where a column is usual, so that a column's name in quotes is surely a slip.
+  Term bind_column(const Expr& expr, Term (*adapt)(Term));
   /// Keys that may be wrapped in `desc`, as terms that sort as they should.
   std::vector<OrderKey> bind_order(const std::vector<Expr>& keys);
 
@@ -30,6 +32,7 @@ class Binder {
 
  protected:
   virtual Term lookup(const std::string& name);
+  virtual bool has_column(const std::string& /*name*/) const { return false; }
   /// To be called when a name changes its meaning.
   void forget_bound() { bound_.clear(); }
 
@@ -39,11 +42,14 @@ class Binder {
   std::map<std::tuple<const Expr::Node*, Term, bool>, std::pair<Expr, Term>> bound_;
 };
 
+/// Fails for "g" where g was meant.
+void refuse_quoted_name(const Argument& argument);
+
 /// The arguments of one call, by the names in its signature.
 class Call {
  public:
   Call(Binder& binder, const Signature& signature, const Arguments& arguments)
-      : binder(binder), graph(binder.graph), matched_(signature.match(arguments)) {}
+      : binder(binder), graph(binder.graph), signature_(signature), matched_(signature.match(arguments)) {}
 
   const Arguments& named() const { return matched_.named; }
   const Arguments& rest() const { return matched_.rest; }
@@ -72,6 +78,7 @@ class Call {
   Graph& graph;
 
  private:
+  const Signature& signature_;
   Matched matched_;
 };
 

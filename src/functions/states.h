@@ -129,8 +129,13 @@ struct Extreme {
   }
   T best = worst();
   void add(T x) {
-    if constexpr (std::is_same_v<T, Float>) best = x != x ? x : best;
-    best = kGreatest ? std::max(best, x) : std::min(best, x);
+    const T better = (kGreatest ? x > best : x < best) ? x : best;
+    if constexpr (std::is_same_v<T, Float>) {
+      // Setting a NaN's bits, where choosing it would become a branch that cannot be predicted.
+      best = std::bit_cast<Float>(std::bit_cast<uint64_t>(better) | -uint64_t{x != x} >> 1);
+    } else {
+      best = better;
+    }
   }
   void merge(const Extreme& later) { add(later.best); }
   T result() const { return best; }

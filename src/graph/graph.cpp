@@ -25,6 +25,7 @@ Term Graph::intern(std::string key, Node node) {
   append_bytes(key, key.size());
   key += node.type.arrow->fingerprint();
   append_bytes(key, node.type.levels.get());
+  append_bytes(key, node.type.original.get());
   append_bytes(key, node.arguments.size());
   for (const Term term : node.dependencies()) {
     append_bytes(key, term->id);
@@ -69,8 +70,10 @@ Term Graph::input(const Column& column) {
   if (known) return known;
   const Column usable = computable(column);
   const Reader reader(usable);
+  Type type(usable);
+  if (const auto id = column->type()->id(); id == arrow::Type::EXTENSION || (id == arrow::Type::DECIMAL256 && usable != column)) type.original = column->type();
   known = intern(std::move(key), {.operation = Node::Input{reader},
-                                  .type = Type(usable),
+                                  .type = type,
                                   .level = Level::Row,
                                   .nullable = reader.nullable()});
   columns_.emplace(known, column);

@@ -58,10 +58,10 @@ KeyEncoder::KeyEncoder(std::vector<Reader> keys, uint64_t attempt)
 void KeyEncoder::fit(size_t key) {
   const Reader& reader = keys_[key];
   if (reader.lane() == Lane::Text) {
-    std::atomic<uint64_t> lengths = 1;
+    std::atomic<uint32_t> lengths = 0;
     parallel_ranges(reader.size(), kMorselRows,
                     [&](size_t begin, size_t end) { lengths |= reader.lengths(begin, end - begin); });
-    const size_t longest = std::bit_width(lengths.load()) - 1;
+    const size_t longest = std::bit_width(lengths.load());
     if (longest >= kShortText || !tuning.inline_text) return append({.key = key, .form = Form::HashedText});
     return append({.key = key, .form = Form::ShortText, .words = longest / sizeof(Word) + 1});
   }

@@ -13,11 +13,11 @@ constexpr Word kSmallRange = 1 << 16;
 // Up to here, probing a table that spills out of the second-level cache beats partitioning.
 constexpr size_t kMostHashedRows = 1 << 18;
 
-std::vector<uint64_t> lengths_of(const std::vector<Reader>& keys) {
-  std::vector<uint64_t> lengths;
+std::vector<uint32_t> lengths_of(const std::vector<Reader>& keys) {
+  std::vector<uint32_t> lengths;
   for (const Reader& key : keys)
     lengths.push_back(key.lane() == Lane::Text && key.size() <= kBlockRows ? key.lengths(0, key.size())
-                                                                           : ~uint64_t{0});
+                                                                           : ~uint32_t{0});
   return lengths;
 }
 

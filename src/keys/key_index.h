@@ -34,7 +34,7 @@ class KeyIndex {
   void index_directly(const Bool* usable);
   void index_by_hash(const Bool* usable);
 
-  std::vector<uint64_t> lengths_;  // for each text key, as Reader::lengths gives them
+  std::vector<uint32_t> lengths_;  // for each text key, as Reader::lengths gives them
   KeyEncoder encoder_;
   std::optional<KeyTable> table_;
   Buffer<Index> representatives_;  // by dense key or by number in the table, and then kNoIndex

@@ -23,7 +23,8 @@ void with_words(size_t width, Visit visit) {
 
 // Both halves of the full product, so that every bit of either factor reaches every part of the result.
 Word fold(Word a, Word b) {
-  return (a * b) ^ static_cast<Word>(static_cast<unsigned __int128>(a) * b >> 64);
+  const auto product = static_cast<unsigned __int128>(a) * b;
+  return static_cast<Word>(product) ^ static_cast<Word>(product >> 64);
 }
 
 bool same_key(const Word* a, const Word* b, auto width) {
@@ -58,9 +59,12 @@ void hash_keys(const Word* words, size_t width, size_t count, Word* hashes) {
   with_words(width, [=](auto stride) {
     for (size_t i = 0; i < count; ++i) {
       const Word* key = words + i * stride;
-      Word hash = 0x9e3779b97f4a7c15;
-      for (size_t word = 0; word + 1 < stride; word += 2) hash = fold(key[word] ^ 0xd6e8feb86659fd93, key[word + 1] ^ hash);
-      hashes[i] = stride % 2 == 1 ? fold(key[stride - 1] ^ hash, 0xa0761d6478bd642f) : fold(hash, 0xa0761d6478bd642f);
+      Word hash = 0;
+      for (size_t word = 0; word < stride; word += 2) {
+        const Word partner = word + 1 < stride ? key[word + 1] : 0;
+        hash ^= fold(key[word] ^ (0xd6e8feb86659fd93 * (word + 1)), partner ^ (0x9e3779b97f4a7c15 * (word + 1)));
+      }
+      hashes[i] = hash;
     }
   });
 }

@@ -31,7 +31,7 @@ std::vector<Word> find_hot_keys(const KeyEncoder& keys, int bits) {
     sample.resize(sample.size() + length);
     hash_keys(words.data(), keys.width(), length, &sample[sample.size() - length]);
   }
-  sort_words(sample, 64, Buffer<Word>(sample.size()).data());
+  sort_words(sample);
   std::vector<Word> hot(size_t{1} << bits);
   std::vector<size_t> seen(hot.size());
   for (auto run = sample.begin(), end = run; run != sample.end(); run = end) {

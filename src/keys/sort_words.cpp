@@ -24,10 +24,12 @@ Buffer<uint8_t> choose_buckets(std::span<const Word> words, int shift) {
 
 }  // namespace
 
+void sort_words(std::span<Word> words) {
+  if (words.size() > 1) hwy::VQSort(words.data(), words.size(), hwy::SortAscending());
+}
+
 void sort_words(std::span<Word> words, int bits, Word* spare) {
-  if (words.size() <= 1) return;
-  if (words.size() <= 4 * tuning.stripe_rows)
-    return hwy::VQSort(words.data(), words.size(), hwy::SortAscending());
+  if (words.size() <= 4 * tuning.stripe_rows) return sort_words(words);
   if (std::ranges::is_sorted(words)) return;
 
   const int shift = std::max(bits - kCellBits, 0);
@@ -57,7 +59,7 @@ void sort_words(std::span<Word> words, int bits, Word* spare) {
     });
   });
   parallel_for(kBuckets, [&](size_t bucket) {
-    hwy::VQSort(spare + starts[bucket], starts[bucket + 1] - starts[bucket], hwy::SortAscending());
+    sort_words({spare + starts[bucket], spare + starts[bucket + 1]});
     std::copy(spare + starts[bucket], spare + starts[bucket + 1], words.begin() + starts[bucket]);
   });
 }

@@ -65,7 +65,7 @@ class Lexer {
     if (first == '`') return {Token::Kind::Name, quoted(first)};
     if (is_digit(first) || (first == '.' && is_digit(peek(1)))) return number();
     for (const auto& [foreign, ours] : kForeignMarks) {
-      if (accept(foreign)) fail(fmt::format("Write {} here.", ours));
+      if (accept(foreign)) fail(fmt::format("In Shoal this is spelled `{}`.", ours));
     }
     if (is_name_byte(first)) {
       while (is_name_byte(peek()) && !sees(kNoBreakSpace)) ++at_;
@@ -75,8 +75,8 @@ class Lexer {
       if (accept(mark)) return {Token::Kind::Mark, mark == "^" ? "**" : std::string(mark)};
     }
     ++at_;
-    fail(first == '!' ? "Write not here."
-                      : "This character has no meaning here. Put a name that has it in `backticks`.");
+    if (first == '!') fail("In Shoal this is spelled `not`.");
+    fail(fmt::format("This character has no meaning here. {}Put a name that has it in `backticks`.", first == '.' ? "Call a function as mean(x). " : ""));
   }
 
   Token number() {

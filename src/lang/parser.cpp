@@ -11,6 +11,18 @@
 namespace shoal {
 namespace {
 
+// What people who know other languages type where an expression should end.
+constexpr std::pair<std::string_view, std::string_view> kSlips[] = {
+    {"=", "To compare, write ==."},
+    {"|", "To combine conditions, write `or`."},
+    {"AND", "Write `and` in lower case."},
+    {"OR", "Write `or` in lower case."},
+    {"is", "To test for null, write is_null(x)."},
+    {"IS", "To test for null, write is_null(x)."},
+    {"if", "To choose a value, write if_else(condition, then, otherwise)."},
+    {"as", "To name a column, write name = value."},
+    {",", "A list goes in square brackets: [1, 2]."}};
+
 // So that -9223372036854775808 is one integer, and `x ** -1` is known to be a float.
 Expr negated(const Expr& operand) {
   if (const auto* whole = std::get_if<Wide>(&operand.node().value)) return Expr(Expr::Node{.value = -*whole});
@@ -58,10 +70,9 @@ class Parser {
   }
   void expect(std::string_view mark, std::string_view what) {
     if (accept(mark)) return;
-    fail(peek(), fmt::format("Expected {}.{}", what,
-                             sees("=")   ? " To compare, write ==."
-                             : sees("|") ? " To combine conditions, write or."
-                                         : ""));
+    const auto* slip = std::ranges::find(kSlips, peek().text, &std::pair<std::string_view, std::string_view>::first);
+    const bool is_known = slip != std::end(kSlips) && peek().kind != Token::Kind::Text;
+    fail(peek(), fmt::format("Expected {}.{}{}", what, is_known ? " " : "", is_known ? slip->second : ""));
   }
   const Token& name(std::string_view what) {
     if (peek().kind != Token::Kind::Name) fail(peek(), fmt::format("Expected {}.", what));
@@ -162,6 +173,7 @@ class Parser {
     }
     if (peek().kind == Token::Kind::Number) return number(take());
     if (peek().kind == Token::Kind::Text) return take().text;
+    if (sees("*") && sees(")", 1)) fail(peek(), "To count rows, write n().");
     const Token& word = name("a value, a name or a call");
     if (accept("(")) return function(word);
     return parameters_.contains(word.text) ? parameters_.at(word.text) : col(word.text);

@@ -42,6 +42,11 @@ class Runner {
   }
 
  private:
+  // The error of a verb in a bracketed pipeline, which the verb around it must not quote again.
+  struct Quoted {
+    Error error;
+  };
+
   Frame prepared(const Frame& frame) const {
     if (!rehearses_) return frame;
     NamedColumns columns = frame.columns();
@@ -72,10 +77,18 @@ class Runner {
     }
     std::vector<Expr> steps;
     for (const Argument& step : node.arguments) steps.push_back(step.value);
-    return run(steps);
+    const size_t start = trace ? trace->size() : 0;
+    try {
+      Frame result = run(steps);
+      for (size_t line = start; trace && line < trace->size(); line = trace->find('\n', line) + 1) trace->insert(line, "    ");
+      return result;
+    } catch (const Error& error) {
+      throw Quoted{error};
+    }
   }
 
   Frame apply(const Expr& step, const Frame& frame) const {
+    if (step.node().kind != Syntax::Call) fail_query("{} is not a call of a verb.", step.text());
     const Verb& verb = Verbs::instance().find(step.node().name);
     if (trace) *trace += step.text() + "\n";
     try {
@@ -87,6 +100,8 @@ class Runner {
       });
     } catch (const Blame& blame) {
       throw quote(step, with_reading_note(blame, frame));
+    } catch (const Quoted& inner) {
+      throw Error(inner.error);
     }
   }
 

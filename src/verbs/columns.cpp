@@ -6,6 +6,12 @@ namespace shoal {
 namespace {
 
 Frame select(const VerbCall& call) {
+  if (call.rest().empty()) fail_query("This needs at least one column.");
+  for (const Argument& argument : call.rest()) {
+    const Arguments& operands = argument.value.node().arguments;
+    if (!argument.name.empty() || !is_call(argument.value, "-") || operands.size() != 1 || !is_name(operands[0].value)) continue;
+    blaming(argument.value, [] { fail_query("To leave a column out, use drop. To negate it, give the result a name."); });
+  }
   const Frame defined = define_columns(call.frame, call.rest());
   Names chosen;
   for (const Argument& argument : call.rest()) {
@@ -68,7 +74,7 @@ Frame define_columns(const Frame& frame, const Arguments& definitions) {
   }
   const std::vector<Column> columns = evaluation.columns(terms, Level::Row);
   for (size_t index = 0; index < columns.size(); ++index) changed[index].column = columns[index];
-  return frame.with(changed);
+  return frame.with(changed).having_used(evaluation.grouping());
 }
 
 void add_column_verbs(Verbs& verbs) {

@@ -30,7 +30,7 @@ Frame slice(const Frame& frame, Int start, Int stop) {
   Term keep = start == 0 ? nullptr : bounded(Comparison::GreaterEqual, start);
   if (stop < kFarthest) keep = keep_if(keep, bounded(Comparison::Less, stop));
   const Buffer<Index> rows = evaluation.rows_where(keep);
-  return frame.keep(rows, evaluation.grouping());
+  return frame.having_used(evaluation.grouping()).keep(rows);
 }
 
 Frame tail(const VerbCall& call) {
@@ -86,7 +86,7 @@ Frame sample(const VerbCall& call) {
                        });
   const Buffer<Index> rows =
       evaluation.rows_where(within_best({evaluation.graph}, lot, call.whole("n", 0)));
-  return call.frame.keep(rows, evaluation.grouping());
+  return call.frame.having_used(evaluation.grouping()).keep(rows);
 }
 
 template <bool kLargest>

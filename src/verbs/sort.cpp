@@ -77,7 +77,7 @@ Frame sort_rows(const Frame& frame, const std::vector<Expr>& keys, bool nulls_fi
     order[index].nulls_first = nulls_first;
   }
   Frame sorted = frame.permute_within_groups(sources(frame, evaluation, std::move(order)));
-  if (!has_adjacent_groups(frame)) return sorted;
+  if (!has_adjacent_groups(frame)) return sorted.having_used(evaluation.grouping());
   for (Names names = leading_columns(frame, keys); names.size() > frame.keys().size(); names.pop_back())
     sorted = sorted.known_clustered(names);
   return sorted;

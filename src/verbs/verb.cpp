@@ -1,5 +1,7 @@
 #include "verbs/verb.h"
 
+#include "functions/registry.h"
+
 namespace shoal {
 namespace {
 
@@ -69,15 +71,13 @@ const Verb& Verbs::find(const std::string& name) const {
   for (const auto& [foreign, ours] : kForeignNames) {
     if (name == foreign) fail_query("No verb is named {:?}. In Shoal it is {}.", name, ours);
   }
+  for (const Function& function : Registry::instance().functions()) {
+    if (function.signature.name() != name) continue;
+    fail_query("{0} is a function, not a verb. Write {1}({0}(..)).", name, function.kind == "aggregate" ? "summarize" : "mutate");
+  }
   Names known;
   for (const Verb& verb : verbs_) known.push_back(verb.signature.name());
   fail_query("No verb is named {:?}.{}", name, did_you_mean(name, known));
-}
-
-void refuse_quoted_name(const Argument& argument) {
-  const auto* text = std::get_if<std::string>(&argument.value.node().value);
-  if (text == nullptr || !argument.name.empty()) return;
-  blaming(argument.value, [&] { fail_query("This is text, not a column. Write {}.", spell_name(*text)); });
 }
 
 std::string column_name(const Frame& frame, const Expr& name) {

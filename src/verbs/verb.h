@@ -53,9 +53,6 @@ std::string column_name(const Frame& frame, const Expr& name);
 Names column_names(const Frame& frame, const std::vector<Expr>& names);
 /// Fails if `name` is a group column, which cannot be `changed` like this.
 void protect_key(const Frame& frame, const std::string& name, std::string_view changed);
-/// Fails for "g" where g was meant.
-void refuse_quoted_name(const Argument& argument);
-
 /// The frame with a column for each argument, where a plain name leaves its column alone.
 Frame define_columns(const Frame& frame, const Arguments& definitions);
 /// The frame grouped by its keys and these expressions too, which are computed as further columns.

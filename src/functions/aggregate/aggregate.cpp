@@ -12,13 +12,12 @@ bool is_column_parameter(std::string_view name) {
 Term bind_aggregate(const Aggregate& aggregate, Call& call) {
   Aggregation rows{{call.graph}, call};
   {
-    // It reads rows on both sides of any branch that it stands in, but only those that `where` allows.
     const Override inside(call.binder.in_aggregate, true);
-    const Override guard(call.graph.guard, nullptr);
-    call.graph.guard = rows.keep = keep_if(nullptr, call.get("where", to_condition));
+    const Override guard(call.graph.guard, guard_of_groups(call.graph));
+    rows.keep = keep_if(nullptr, call.get("where", to_condition));
+    if (rows.keep) call.graph.guard = keep_if(call.graph.guard, rows.keep);
     for (const Argument& argument : call.named()) {
-      if (is_column_parameter(argument.name))
-        rows.columns.push_back(call.binder.bind(argument.value, aggregate.adapt));
+      if (is_column_parameter(argument.name)) rows.columns.push_back(call.binder.bind_column(argument.value, aggregate.adapt));
     }
   }
   const bool skips_nulls = call.flag("skip_nulls");
@@ -46,6 +45,10 @@ const Index* kept_slots(const Index* slots, const Bool* keep, size_t count, Inde
     }
   });
   return room;
+}
+
+Term guard_of_groups(Graph& graph) {
+  return graph.guard && graph.guard->level == Level::Row ? extreme_by<true>(KeptRows{graph}, graph.guard) : graph.guard;
 }
 
 Term KeptRows::count() const { return fold<Count>({"count", arrow::int64()}); }

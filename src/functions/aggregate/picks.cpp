@@ -30,6 +30,7 @@ Term end_of(const KeptRows& rows, Term x) {
 
 Term nth(const Aggregation& rows) {
   const Int index = rows.call.whole("i");
+  const Override unguarded(rows.graph.guard, nullptr);
   const Term before = rows_before(rows.graph, rows.keep);
   const Term position = index >= 0 ? before : subtract(before, rows.count());
   const KeptRows one = rows.where(compare(Comparison::Equal, position, rows.graph.constant(index)));

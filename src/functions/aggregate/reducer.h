@@ -104,6 +104,9 @@ using Reducers = std::vector<std::unique_ptr<Reducer>>;
 /// sums over the same rows may share their states and one loop.
 Reducers make_reducers(const Terms& reductions, size_t slots);
 
+/// The guard for what an aggregate or a window reads: all rows of each group that takes the branch anywhere.
+Term guard_of_groups(Graph& graph);
+
 /// The rows of each group that an aggregate sees.
 struct KeptRows {
   Graph& graph;

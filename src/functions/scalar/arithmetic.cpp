@@ -156,13 +156,13 @@ Term add_or_subtract(Term a, Term b) {
   a = decode(a);
   b = decode(b);
   if (a->type.is(Family::Text) && b->type.is(Family::Text))
-    fail_query("{} needs numbers or times, not text.", Operation::kMark);
+    fail_query("The operator {} needs numbers or times, not text.", Operation::kMark);
   if (!a->type.is_temporal() && !b->type.is_temporal()) return on_numbers<Operation>(a, b);
   const bool adds = std::is_same_v<Operation, Add>;
   if (adds && is_duration(a)) std::swap(a, b);
   if (a->type.is(Family::Date, Family::Timestamp) && is_duration(b)) return shift_time<Operation>(a, b);
   if (!common_type(a->type, b->type) || (adds && !is_duration(a))) {
-    fail_query("{} {} {} has no meaning. Times move by a duration, such as duration(\"1d\").", a->type.name(),
+    fail_query("{} {} {} has no meaning. Dates and timestamps move by a duration, such as duration(\"1d\").", a->type.name(),
                Operation::kMark, b->type.name());
   }
   const Terms alike = unify({a, b});

@@ -18,21 +18,39 @@ Term cast(Term x, const DataType& type, const std::string& complaint, bool drops
   return call_arrow("cast", x, options, complaint);
 }
 
+// Arrow's cast would read 0x1F as a number and 1e999 as infinity.
+template <class Number>
+Term parse_number(Term text, const char* wanted) {
+  auto parse = [](Number& number, Text digits) {
+    digits.remove_prefix(std::min(digits.find_first_not_of(' '), digits.size()));
+    digits = digits.substr(0, digits.find_last_not_of(' ') + 1);
+    if (digits.starts_with('+') && !digits.starts_with("+-")) digits.remove_prefix(1);
+    number = 0;
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
+    return error != std::errc() || end != digits.end();
+  };
+  return checked<Number, Text>({"parse", plain_type(kLaneOf<Number>), {text}}, parse,
+                               [=](Text digits) { return fmt::format("{:?} is not {}.", digits.substr(0, 200), wanted); });
+}
+
 Term to_int(Term x) {
   x = decode(x);
   if (x->type.is(Family::Integer, Family::Bool, Family::Null)) return convert(x, arrow::int64());
-  if (x->type.is_temporal())
-    fail_query("A {} has no one value as a number. Divide a duration by another.", x->type.name());
-  return cast(x, arrow::int64(),
-              "cannot become an int64 without loss. To drop a fraction, use round or floor first.");
+  if (x->type.is(Family::Text)) return parse_number<Int>(x, "a whole number that fits in int64");
+  if (x->type.is_temporal()) fail_query("A {} has no one value as a number. Divide a duration by another.", x->type.name());
+  return cast(x, arrow::int64(), "cannot become an int64 without loss. To drop a fraction, use round or floor first.");
 }
 
 Term parse_float(Term x) {
-  return decode(x)->type.is(Family::Text) ? cast(x, arrow::float64(), "is not a number.") : to_float(x);
+  x = decode(x);
+  if (x->type.is(Family::Opaque)) return cast(x, arrow::float64(), "cannot become a float.");
+  return x->type.is(Family::Text) ? parse_number<Float>(x, "a number that a float can hold") : to_float(x);
 }
 
 Term to_text(Term x) {
-  return decode(x)->type.is(Family::Text) ? decode(x) : cast(x, arrow::utf8(), "cannot become text.");
+  x = decode(x);
+  if (x->type.is(Family::Duration)) fail_query("As text, a duration would lose its unit. Divide it by one first, such as duration(\"1s\").");
+  return x->type.is(Family::Text) ? retype(x, x->type.arrow) : cast(x, arrow::utf8(), "cannot become text.");
 }
 
 Term refuse_numbers(Term x) {
@@ -44,22 +62,42 @@ Term to_date(Term x) {
   return cast(refuse_numbers(x), arrow::date32(), "is not a date like \"2024-01-31\".", true);
 }
 
-Term to_timestamp(Call& call) {
-  Term x = call.get("x", refuse_numbers);
-  if (!x->type.is(Family::Timestamp)) {
-    x = cast(x, arrow::timestamp(arrow::TimeUnit::MICRO),
-             "is not a time like \"2024-01-31 09:30:00\", without a zone.");
-  }
-  if (!call.has("zone")) return x;
-  const std::string zone = call.text("zone");
-  const auto options = std::make_shared<arrow::compute::AssumeTimezoneOptions>(zone);
-  auto assume = [&](Term local) {
-    return call_arrow("assume_timezone", local, options,
+// Whether text like "2024-01-31T09:30+01:00" or "..Z" says where its clock was.
+Term has_offset(Term text) {
+  return elementwise<Text>({"has offset", arrow::boolean(), {text}}, [](Text time) -> Bool {
+    return time.find_first_of("Z+-", std::size("2024-01-31")) != Text::npos;
+  });
+}
+
+Term local_time(Term x) {
+  if (x->type.is(Family::Timestamp)) return x;
+  return cast(x, arrow::timestamp(arrow::TimeUnit::MICRO), "is not a time like \"2024-01-31 09:30:00\". If it has an offset, pass a zone.");
+}
+
+Term in_zone(Term local, const std::string& zone) {
+  try {
+    return call_arrow("assume_timezone", local, std::make_shared<arrow::compute::AssumeTimezoneOptions>(zone),
                       fmt::format("is skipped or repeated by the clocks in {}.", zone));
-  };
-  if (x->type.zone().empty()) return assume(x);
-  const auto unit = static_cast<const arrow::TimestampType&>(*x->type.arrow).unit();
-  return retype(x, assume(call.graph.null(arrow::timestamp(unit)))->type);
+  } catch (const Error& error) {
+    if (Text(error.what()).starts_with("Cannot locate")) fail_query("No time zone is named {:?}.", zone);
+    throw;
+  }
+}
+
+Term to_timestamp(Call& call) {
+  Graph& graph = call.graph;
+  const Term x = call.get("x", refuse_numbers);
+  const Term is_absolute = x->type.is(Family::Text) ? has_offset(x) : graph.constant(Bool{!x->type.zone().empty()});
+  const bool is_literal_instant = x->type.is(Family::Text) && is_absolute->value<Bool>() == 1;
+  if (!call.has("zone") && !is_literal_instant) return local_time(x);
+  const std::string zone = call.has("zone") ? call.text("zone") : "UTC";
+  if (!x->type.zone().empty()) {
+    const auto unit = static_cast<const arrow::TimestampType&>(*x->type.arrow).unit();
+    return retype(x, in_zone(graph.null(arrow::timestamp(unit)), zone)->type);
+  }
+  const Term local = in_zone(local_time(mask(x, is_true(negate(is_absolute)))), zone);
+  if (!x->type.is(Family::Text)) return local;
+  return choose(is_absolute, cast(mask(x, is_true(is_absolute)), local->type.arrow, "is not a time like \"2024-01-31T09:30:00+01:00\"."), local);
 }
 
 // In nanoseconds, from parts like "1h30m" or "1.5d".
@@ -90,10 +128,9 @@ std::optional<Wide> parse_duration(std::string_view text) {
 }
 
 Term duration(Call& call) {
-  const std::optional<Wide> nanoseconds = parse_duration(call.text("text"));
+  const std::optional<Wide> nanoseconds = parse_duration(call.text("length"));
   if (!nanoseconds)
-    call.reject(
-        "text",
+    call.reject("length",
         "This is not a duration like \"30m\" or \"1d 12h\". The units are w, d, h, m, s, ms, us and ns.");
   Type type;
   for (const auto unit : arrow::TimeUnit::values()) {
@@ -118,7 +155,7 @@ void add_casts(Registry& registry) {
       "The time in text like \"2024-01-31 09:30\", or a date's midnight. With a zone, a time that has none "
       "is taken as local to it, and one that has a zone is shown in it.",
       to_timestamp);
-  registry.scalar("duration(text)",
+  registry.scalar("duration(length)",
                   "A length of time like \"30m\" or \"1d 12h\", in w, d, h, m, s, ms, us or ns.", duration);
 }
 

@@ -156,7 +156,7 @@ Term to_number(Term term) {
   if (term->type.is(Family::Null, Family::Bool)) return convert(term, arrow::int8());
   if (!term->type.is_number()) {
     fail_query("This needs a number, not {}.{}", term->type.name(),
-               term->type.is(Family::Text) ? " Convert it with int(..) or float(..)." : "");
+               term->type.is(Family::Text) ? " Convert it with int(..) or float(..)." : arrow::is_decimal(term->type.arrow->id()) ? " Convert it with float(..)." : "");
   }
   return term;
 }
@@ -172,6 +172,29 @@ Term to_condition(Term term) {
   return convert(term, arrow::boolean());
 }
 
+std::optional<Int> level_of(Term constant, const Type& dictionary) {
+  const std::optional<Text> text = constant->type.is(Family::Text) ? constant->value<Text>() : std::nullopt;
+  if (!text || !dictionary.is(Family::Dictionary) || !values_of(dictionary).is(Family::Text)) return std::nullopt;
+  const Reader reader(dictionary.levels);
+  Vector holder;
+  const std::span levels(reader.read_all(holder).as<Text>(), reader.size());
+  const auto found = std::ranges::find(levels, *text);
+  return found == levels.end() ? -1 : found - levels.begin();
+}
+
+std::string cast_advice(const Type& a, const Type& b) {
+  auto either = [&](auto... families) { return a.is(families...) || b.is(families...); };
+  if (a.is_temporal() && b.is_temporal() && a.zone().empty() != b.zone().empty()) {
+    return "Give the one without a zone its zone, as in timestamp(.., zone = \"UTC\").";
+  }
+  if (either(Family::Timestamp)) return "Convert the other with timestamp(..), as in timestamp(\"2024-01-31 09:30\").";
+  if (either(Family::Date)) return "Convert the other with date(..), as in date(\"2024-01-31\").";
+  if (either(Family::Duration)) return "Write a duration as in duration(\"30m\").";
+  if (either(Family::Binary, Family::Time)) return "Convert one with text(..).";
+  if (either(Family::Text)) return either(Family::Float, Family::Decimal) ? "Convert one with float(..) or text(..)." : "Convert one with int(..) or text(..).";
+  return either(Family::Bool) ? "Convert one with int(..)." : "Convert one with float(..) or int(..).";
+}
+
 std::optional<Type> common_type(const Type& a, const Type& b) {
   if (a == b || b.is(Family::Null)) return a;
   if (a.is(Family::Null)) return b;
@@ -179,7 +202,7 @@ std::optional<Type> common_type(const Type& a, const Type& b) {
   auto counts = [](const Type& type) { return type.is_number() || type.is(Family::Bool); };
   if (counts(a) && counts(b)) return common_number(a, b);
   if (a.is_temporal() && b.is_temporal()) return common_time(a, b);
-  if (a.family == b.family && a.is(Family::Text)) return a;
+  if (a.family == b.family && a.is(Family::Text)) return a.arrow;
   if (a.family == b.family && a.is(Family::Binary)) return arrow::binary();
   return std::nullopt;
 }
@@ -206,6 +229,7 @@ Term convert(Term term, const Type& type) {
   if (from == type) return term;
   if (from.is(Family::Null)) return mask(term->graph->null(type), is_valid(term));
   if (from.is(Family::Dictionary)) return convert(decode(term), type);
+  if (const std::optional<Int> level = level_of(term, type)) return term->graph->constant(*level, type);
   if (from.is(Family::Opaque)) fail_data("Values of type {} do not fit in {}.", from.name(), type.name());
   if (type.lane == Lane::Text || from.lane == Lane::Float) return retype(term, type);
   if (type.lane == Lane::Float) return float_of_exact(term);
@@ -217,20 +241,24 @@ Term convert(Term term, const Type& type) {
 }
 
 Type unified_type(const Terms& terms) {
+  const auto ordered = std::ranges::find_if(terms, [](Term term) { return term->type.is_ordered_dictionary(); });
   // A literal such as 0 should not push uint64 into a signed type.
   const bool has_unsigned =
       std::ranges::any_of(terms, [](Term term) { return term->type.storage == Storage::U64; });
   auto type_of = [&](Term term) {
     const bool is_natural =
         term->type.is(Family::Integer) && term->type.lane == Lane::Int && term->value<Int>() >= 0;
+    // Nor should one of its levels turn an ordered dictionary into plain text.
+    if (ordered != terms.end() && level_of(term, (*ordered)->type) >= 0) return (*ordered)->type;
     return has_unsigned && is_natural ? Type(arrow::uint64()) : term->type;
   };
   Type type = type_of(terms[0]);
   for (const Term term : terms) {
     const std::optional<Type> common = common_type(type, type_of(term));
     if (!common) {
-      fail_query("{} and {} do not go together. Convert one with int, float, text, date or timestamp.",
-                 values_of(type).name(), values_of(term->type).name());
+      const Type a = values_of(type);
+      const Type b = values_of(term->type);
+      fail_query("{} and {} do not go together. {}", a.name(), b.name(), cast_advice(a, b));
     }
     type = *common;
   }

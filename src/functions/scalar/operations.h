@@ -19,6 +19,9 @@ Term sortable(Term term);
 /// Values that `<` can compare: a dictionary is decoded, unless it is ordered.
 Term comparable(Term term);
 
+/// For a text constant and a dictionary of text, the constant's level, or -1 if it is none of them.
+std::optional<Int> level_of(Term constant, const Type& dictionary);
+
 /// The type that holds the values of both, if there is one.
 std::optional<Type> common_type(const Type& a, const Type& b);
 /// The same values in a type that `common_type` gave. One that does not fit is an error.
@@ -26,6 +29,8 @@ Term convert(Term term, const Type& type);
 /// The terms' common type, and the terms in it.
 Type unified_type(const Terms& terms);
 Terms unify(Terms terms);
+/// What to do about two types that do not go together.
+std::string cast_advice(const Type& a, const Type& b);
 /// The same bits under another type of the same lane.
 Term retype(Term term, const Type& type);
 /// Exact numbers times `factor`, checked against the range of `type`.

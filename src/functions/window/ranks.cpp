@@ -6,7 +6,7 @@ namespace shoal {
 namespace {
 
 OrderedRows sorted_by(Call& call, const std::vector<Expr>& keys) {
-  const Override unguarded(call.graph.guard, nullptr);
+  const Override guard(call.graph.guard, guard_of_groups(call.graph));
   std::vector<Expr> flat;
   for (const Expr& key : keys) std::ranges::copy(items_of(key), std::back_inserter(flat));
   if (flat.empty())

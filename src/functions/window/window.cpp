@@ -36,9 +36,8 @@ void add_window(Registry& registry, std::string signature, std::string summary, 
                [=, compute = std::move(compute)](Call& call) {
                  Window window{{call.graph}, call};
                  {
-                   // It reads rows on both sides of any branch that it stands in.
-                   const Override unguarded(call.graph.guard, nullptr);
-                   if (adapt) window.x = call.get("x", adapt);
+                   const Override guard(call.graph.guard, guard_of_groups(call.graph));
+      if (adapt) window.x = call.binder.bind_column(call.expr("x"), adapt);
                    window.rows.order = call.binder.bind_order(items_of(call.expr("order_by")));
                  }
                  return compute(window);

@@ -1,5 +1,7 @@
 #include "verbs/join/conditions.h"
 
+#include "core/dictionary.h"
+
 namespace shoal {
 namespace {
 
@@ -9,15 +11,11 @@ constexpr std::pair<std::string_view, Comparison> kComparisons[] = {{"==", Compa
                                                                     {">", Comparison::Greater},
                                                                     {">=", Comparison::GreaterEqual}};
 
-std::string cast_advice(const Type& a, const Type& b) {
-  auto either = [&](Family family) { return a.is(family) || b.is(family); };
-  if (a.is_temporal() && b.is_temporal())
-    return "timestamp(.., zone = \"UTC\"), or the zone that its times are in";
-  if (either(Family::Text))
-    return either(Family::Float)                ? "float(..) or text(..)"
-           : a.is_temporal() || b.is_temporal() ? "date(..) or timestamp(..)"
-                                                : "int(..) or text(..)";
-  return either(Family::Float) ? "float(..) or int(..)" : "int(..) or text(..)";
+bool fits_in_unit(const Column& times, const Type& unit) {
+  const Int factor = type_of_values(times->type()).tick() / unit.tick();
+  if (factor <= 1) return true;
+  const auto [least, most] = Reader(decoded(computable(times))).bounds();
+  return least >= std::numeric_limits<Int>::min() / factor && most <= std::numeric_limits<Int>::max() / factor;
 }
 
 DataType comparison_type(const JoinCondition& condition) {
@@ -32,12 +30,13 @@ DataType comparison_type(const JoinCondition& condition) {
   const bool alike = a.family == b.family || a.is(Family::Null) || b.is(Family::Null) ||
                      (is_exact(a) && is_exact(b)) || a.is_temporal();
   if (!common || !alike) {
-    fail_query("{:?} is {} on the left, and {:?} is {} on the right. Cast one side first, with {}.",
+    fail_query("{:?} is {} on the left, and {:?} is {} on the right. {}",
                condition.left, a.name(), condition.right, b.name(), cast_advice(a, b));
   }
-  // Only a wider lane holds both uint64 and negative numbers.
-  return common->is(Family::Integer) && common->lane == Lane::Int && a.lane != b.lane ? decimal_type(0)
-                                                                                      : common->arrow;
+  // Only a wider lane holds both uint64 and negative numbers, or the year 9999 in nanoseconds.
+  const bool mixes_signs = common->is(Family::Integer) && common->lane == Lane::Int && a.lane != b.lane;
+  const bool fits = !a.is_temporal() || !b.is_temporal() || (fits_in_unit(condition.left_values, *common) && fits_in_unit(condition.right_values, *common));
+  return mixes_signs || !fits ? decimal_type(0) : common->arrow;
 }
 
 std::string side_column(const Frame& frame, const Expr& name, std::string_view side) {
@@ -72,6 +71,13 @@ JoinCondition read_condition(const Frame& left, const Frame& right, const Expr& 
           "such as [site, t >= start, t < stop].");
     }
     condition.comparison = found->second;
+    auto is_only_in = [&](size_t operand, const Frame& own, const Frame& other) {
+      const std::string& name = node.arguments[operand].value.node().name;
+      return own.find(name) && !other.find(name);
+    };
+    if (is_only_in(0, right, left) && is_only_in(1, left, right)) {
+      fail_query("The left operand must name a left column, and the right operand a right one. Turn the comparison around.");
+    }
   }
   condition.left = side_column(left, compares ? node.arguments[0].value : expr, "left");
   condition.right = side_column(right, compares ? node.arguments[1].value : expr, "right");

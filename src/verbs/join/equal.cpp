@@ -85,7 +85,7 @@ Lookup probe(const KeyIndex& index, std::span<const Reader> keys, bool all_rows)
     const Buffer<Index>& listed = hit_rows[begin / tuning.morsel_rows] = Buffer<Index>(count_set(is_hit.data(), is_hit.size()));
     list_set(is_hit.data(), is_hit.size(), 0, listed.data());
     const Buffer<Index>& keys_found = hit_keys[begin / tuning.morsel_rows] = Buffer<Index>(listed.size());
-    Reader(Vector(found), Lane::Int).gather(listed.data(), listed.size(), false, {keys_found.data()});
+    Reader(Vector(found), Lane::Int).gather(listed.data(), listed.size(), false, {keys_found.data()}, true);
     vectorized([=, all = std::span(listed), by = static_cast<Index>(begin)] {
       for (Index& row : all) row += by;
     });

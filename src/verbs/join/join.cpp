@@ -45,9 +45,9 @@ void refuse_unmatched(const VerbCall& call, const Frame& frame, const Buffer<Ind
   if (rows.empty()) return;
   blaming(call.expr("unmatched"), [&] {
     fail_data(
-        "The join would drop {} of the {} table, first row {} with {}. To see them, use how = \"anti\".",
+        "The join would drop {} of the {} table, first row {} with {}. To see them, {}use how = \"anti\".",
         counted(static_cast<int64_t>(rows.size()), "row"), side, fmt::group_digits(rows[0]),
-        frame.show_row(names, rows[0]));
+        frame.show_row(names, rows[0]), side == "right" ? "swap the tables and " : "");
   });
 }
 

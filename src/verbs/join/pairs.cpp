@@ -39,7 +39,7 @@ Pairs expand(const MatchRequest& request, const Matches& matches, bool keeps_unm
     if (!single) one_each = false;
   });
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  check_join_size(request, "The join", starts.back(), [&] { return busiest_key(matches); });
+  check_join_size(request, starts.back(), true, [&] { return busiest_key(matches); });
 
   const Buffer<Index> left(starts.back());
   const Buffer<Index> right(starts.back());
@@ -72,15 +72,15 @@ Pairs expand(const MatchRequest& request, const Matches& matches, bool keeps_unm
 
 }  // namespace
 
-void check_join_size(const MatchRequest& request, std::string_view subject, Wide rows,
-                     const std::function<std::pair<Index, Wide>()>& busiest) {
-  check_size(subject, rows, request.bytes_per_pair, [&]() -> std::string {
-    const Names names = request.conditions.columns(&JoinCondition::left);
-    const auto [row, pairs] = busiest();
-    if (names.empty() || pairs == 0) return "Filter or summarize a table first.";
-    return fmt::format("The key {} makes most of them: {}. Add a key to on, or use distinct on one side.",
-                       request.left.show_row(names, row), fmt::group_digits(static_cast<uint64_t>(pairs)));
-  });
+void check_join_size(const MatchRequest& request, Wide rows, bool is_exact, const std::function<std::pair<Index, Wide>()>& busiest) {
+  if (rows <= most_rows(request.bytes_per_pair)) return;
+  std::string advice = "Filter or summarize a table first.";
+  const Names keys = request.conditions.keys(&JoinCondition::left);
+  if (const auto [row, pairs] = busiest(); !keys.empty() && pairs > 0) {
+    advice = fmt::format("The key {} makes most of them: {}{}. Add a key to on, or use distinct on one side.", request.left.show_row(keys, row),
+                         is_exact ? "" : "up to ", fmt::group_digits(static_cast<uint64_t>(pairs)));
+  }
+  fail_data("The join would have {}{} {}", is_exact ? "" : "at least ", too_many_rows(rows, request.bytes_per_pair), advice);
 }
 
 Pairs make_pairs(const MatchRequest& request, const Matches& matches, bool keeps_unmatched) {

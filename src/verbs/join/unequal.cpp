@@ -7,10 +7,12 @@
 #include <atomic>
 #include <numeric>
 
+#include "core/bits.h"
 #include "core/simd.h"
 #include "core/threads.h"
 #include "exec/trace.h"
 #include "functions/scalar/elementwise.h"
+#include "keys/sort_words.h"
 #include "verbs/join/matches.h"
 
 namespace shoal {
@@ -26,7 +28,7 @@ struct Bound {
   bool is_flipped = false;
 
   bool holds(Int right_value, Int left_value) const {
-    return right_value < left_value || (right_value == left_value && !is_strict);
+    return is_strict ? right_value < left_value : right_value <= left_value;
   }
 };
 
@@ -119,6 +121,23 @@ class SortedRight {
 
   bool all_of_prefix_match() const { return bounds_.size() == 1; }
 
+  /// Whether one of the closest few rows meets a second bound cannot be predicted, so this calls
+  /// `visit(right_row, is_match)` for all of them. Returns where the rest of the prefix ends.
+  template <class Visit>
+  size_t each_of_closest(size_t row, size_t low, size_t high, Visit visit) const {
+    constexpr size_t kFew = 6;
+    if (bounds_.size() != 2 || high - low < kFew) return high;
+    const Bound& second = bounds_[1];
+    Index rows[kFew];
+    bool meets[kFew];
+    for (size_t i = 0; i < kFew; ++i) {
+      rows[i] = rows_[high - kFew + i];
+      meets[i] = second.holds(second.right[high - kFew + i], second.left[row]);
+    }
+    for (size_t i = 0; i < kFew; ++i) visit(rows[i], meets[i]);
+    return high - kFew;
+  }
+
   /// Calls `visit(right_row)` for the left row's matches, closest first, for as long as it returns true.
   template <class Visit>
   void each_match(size_t row, size_t low, size_t high, Visit visit) const {
@@ -209,10 +228,19 @@ void drop_distant(const MatchRequest& request, const Expr& within, const Buffer<
                     closest.size());
   Evaluation evaluation(pairs);
   const Term too_far = blaming(within, [&] {
-    const Term a = evaluation.graph.input(pairs["left"]);
-    const Term b = evaluation.graph.input(pairs["right"]);
-    const Term limit = evaluation.bind(within);
-    if (limit->level != Level::Constant) fail_query("within must be a distance, the same for all rows.");
+    Term a = decode(evaluation.graph.input(pairs["left"]));
+    Term b = decode(evaluation.graph.input(pairs["right"]));
+    Term limit = evaluation.bind(within);
+    const bool is_time = a->type.is_temporal();
+    if (!is_time && !a->type.is_number()) fail_query("within needs numbers or times to measure, not {}.", a->type.name());
+    const bool suits = limit->level == Level::Constant && !limit->nullable && (is_time ? limit->type.is(Family::Duration) : limit->type.is_number());
+    if (!suits) fail_query("within must be {}.", is_time ? "a duration here, such as duration(\"5m\")" : "a number here");
+    // In 128 bits, no distance overflows.
+    if (is_time) limit = convert(limit, decimal_type(0));
+    if (is_time || a->type.is(Family::Integer)) {
+      for (Term* side : {&a, &b}) *side = (*side)->type.is(Family::Decimal) ? *side : convert(*side, decimal_type(0));
+    }
+    if (compare(Comparison::GreaterEqual, limit, evaluation.graph.constant(Int{0}))->value<Bool>() != 1) fail_query("within must be at least 0.");
     const bool looks_back =
         condition.comparison == Comparison::Greater || condition.comparison == Comparison::GreaterEqual;
     return negate(
@@ -221,37 +249,88 @@ void drop_distant(const MatchRequest& request, const Expr& within, const Buffer<
   for (const Index row : evaluation.rows_where(too_far)) closest[row] = kNoIndex;
 }
 
-// Counting comes first, so that a result which cannot fit is refused before it is made.
-Buffer<Index> count_matches(const MatchRequest& request, const SortedRight& sorted,
-                            const Buffer<Index>& only_match) {
-  const size_t rows = only_match.size();
-  const Buffer<Index> counts(rows + 1, 0);
-  const auto most = static_cast<uint64_t>(
-      std::min<double>(kNoIndex, static_cast<double>(memory_limit()) / request.bytes_per_pair));
-  std::atomic<uint64_t> total = 0;
-  std::atomic<bool> gave_up = false;
-  parallel_ranges(rows, tuning.morsel_rows, [&](size_t begin, size_t end) {
-    uint64_t own = 0;
-    each_prefix(sorted, begin, end, [&](size_t row, size_t low, size_t high) {
-      const bool counts_at_once = sorted.all_of_prefix_match();
-      if (!counts_at_once && own + total.load(std::memory_order_relaxed) > most) return gave_up.store(true);
-      Index count = 0;
-      only_match[row] = kNoIndex;
-      sorted.each_match(row, low, high, [&](Index match) {
-        only_match[row] = match;
-        ++count;
-        return !counts_at_once;
-      });
-      own += counts[row] = counts_at_once ? high - low : count;
+/// Lists the matches of all left rows, a morsel at a time.
+class Collector {
+ public:
+  Collector(const MatchRequest& request, const SortedRight& sorted)
+      : request_(request), sorted_(sorted), counts_(request.left.rows() + 1, 0), parts_(request.left.rows() / step_ + 1) {}
+
+  // A morsel with many matches only counts them at first, so a result that cannot fit is refused unmade.
+  GroupedRows collect() {
+    const size_t rows = request_.left.rows();
+    parallel_ranges(rows, step_, [&](size_t begin, size_t end) {
+      if (!list(begin, end, kUsualMatches * step_)) count(begin, end);
     });
-    total += own;
-  });
-  check_join_size(request, gave_up ? "Only part of the join" : "The join", total.load(), [&] {
-    const Index* busiest = std::ranges::max_element(counts);
-    return std::pair<Index, Wide>(busiest - counts.data(), *busiest);
-  });
-  return counts;
-}
+    refuse_if_too_many();
+    parallel_ranges(rows, step_, [&](size_t begin, size_t end) {
+      if (parts_[begin / step_].data() == nullptr) list(begin, end, std::accumulate(&counts_[begin], &counts_[end], size_t{0}));
+    });
+    std::exclusive_scan(counts_.begin(), counts_.end(), counts_.begin(), Index{0});
+    return {counts_, joined(parts_)};
+  }
+
+ private:
+  static constexpr size_t kUsualMatches = 8;
+
+  bool list(size_t begin, size_t end, size_t most) {
+    // The left row above the right one, so that one sort puts all of them in right order.
+    const Buffer<Word> pairs(most + kFanOut);
+    size_t size = 0;
+    each_prefix(sorted_, begin, end, [&](size_t row, size_t low, size_t high) {
+      if (size > most) return;
+      const size_t before = size;
+      auto add = [&](Index match, bool is_match = true) {
+        pairs[size] = Word{row} << 32 | match;
+        size += is_match ? 1 : 0;
+        return size <= most;
+      };
+      sorted_.each_match(row, low, sorted_.each_of_closest(row, low, high, add), [&](Index match) { return size <= most && add(match); });
+      counts_[row] = size - before;
+    });
+    if (size > most) return false;
+    // Short stretches sort faster, and may be cut between any two left rows.
+    for (size_t row = begin, from = 0, to = 0; row < end; ++row) {
+      to += counts_[row];
+      if (to - from < kFanOut * 3 && row + 1 < end) continue;
+      sort_words({&pairs[from], to - from});
+      from = to;
+    }
+    const Buffer<Index>& part = parts_[begin / step_] = Buffer<Index>(size);
+    vectorized([=, from = pairs.data(), to = part.data()] { std::copy_n(from, size, to); });
+    total_ += size;
+    return true;
+  }
+
+  void count(size_t begin, size_t end) {
+    each_prefix(sorted_, begin, end, [&](size_t row, size_t low, size_t high) {
+      Index found = sorted_.all_of_prefix_match() ? high - low : 0;
+      if (!sorted_.all_of_prefix_match() && total_ <= most_pairs()) sorted_.each_match(row, low, high, [&](Index) { return ++found, true; });
+      total_ += counts_[row] = found;
+    });
+  }
+
+  size_t most_pairs() const { return most_rows(request_.bytes_per_pair); }
+
+  // With several inequalities, counting stops at the limit, and the key is blamed for the rows that meet one.
+  void refuse_if_too_many() const {
+    check_join_size(request_, sorted_.all_of_prefix_match() ? Wide{total_.load()} : Wide{std::min(total_.load(), most_pairs() + 1)},
+                    sorted_.all_of_prefix_match(), [&] {
+      std::unordered_map<size_t, uint64_t> pairs_by_key;
+      std::pair<Index, Wide> busiest(0, 0);
+      each_prefix(sorted_, 0, request_.left.rows(), [&](size_t row, size_t low, size_t high) {
+        if (high > low && (pairs_by_key[low] += high - low) > busiest.second) busiest = {row, pairs_by_key[low]};
+      });
+      return busiest;
+    });
+  }
+
+  const MatchRequest& request_;
+  const SortedRight& sorted_;
+  size_t step_ = std::min(tuning.morsel_rows, 4 * kBlockRows);
+  Buffer<Index> counts_;
+  std::vector<Buffer<Index>> parts_;
+  std::atomic<size_t> total_ = 0;
+};
 
 }  // namespace
 
@@ -272,19 +351,8 @@ Matches match_unequal(const MatchRequest& request) {
     if (first.within) drop_distant(request, *first.within, matches.lists);
     return matches;
   }
-  const Buffer<Index> starts = count_matches(request, sorted, matches.lists);
-  if (vectorized([all = std::span(starts)] { return std::ranges::max(all); }) <= 1) return matches;
-  std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), Index{0});
-  const Buffer<Index> right_rows(starts[rows]);
-  parallel_ranges(rows, std::min(tuning.morsel_rows, kBlockRows), [&](size_t begin, size_t end) {
-    each_prefix(sorted, begin, end, [&](size_t row, size_t low, size_t high) {
-      Index* next = &right_rows[starts[row]];
-      sorted.each_match(row, low, high, [&](Index match) { return *next++ = match, true; });
-      std::sort(&right_rows[starts[row]], next);
-      matches.lists[row] = row;
-    });
-  });
-  matches.right = {starts, right_rows};
+  matches.right = Collector(request, sorted).collect();
+  std::iota(matches.lists.begin(), matches.lists.end(), 0);
   return matches;
 }
 

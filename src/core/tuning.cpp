@@ -1,0 +1,7 @@
+#include "core/tuning.h"
+
+namespace shoal {
+
+Tuning tuning;
+
+}  // namespace shoal
