@@ -6,6 +6,7 @@
 #include <arrow/util/io_util.h>
 
 #include "core/errors.h"
+#include "core/text.h"
 
 namespace shoal {
 
@@ -27,10 +28,15 @@ char* Arena::allocate(size_t bytes) {
   return reinterpret_cast<char*>(blocks_.emplace_back(block).bytes());
 }
 
-std::string_view Arena::keep(std::string_view text) {
-  char* copy = allocate(text.size());
-  std::ranges::copy(text, copy);
-  return {copy, text.size()};
+void Arena::keep_all(std::span<Text> texts) {
+  size_t bytes = 0;
+  for (const Text text : texts) bytes += text.size();
+  char* next = allocate(bytes);
+  for (size_t i = 0; i < texts.size(); ++i) {
+    prefetch_text(texts[std::min(i + 16, texts.size() - 1)]);
+    copy_text(next, texts[i]);
+    texts[i] = {std::exchange(next, next + texts[i].size()), texts[i].size()};
+  }
 }
 
 size_t memory_limit() {

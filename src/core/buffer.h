@@ -71,7 +71,8 @@ class Buffer : public Memory {
 class Arena {
  public:
   char* allocate(size_t bytes);
-  std::string_view keep(std::string_view text);
+  /// Copies the texts end to end, and points them to the copies.
+  void keep_all(std::span<std::string_view> texts);
 
  private:
   std::mutex mutex_;

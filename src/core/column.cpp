@@ -27,17 +27,11 @@ constexpr size_t kTextChunkRows = 2 * kMorselRows;
 
 // `fetch(begin, count, room)` gives a block of texts.
 template <class Fetch>
-Column text_column(const Type& type, size_t rows, Fetch fetch) {
-  std::vector<arrow::ArrayVector> parts(rows / kTextChunkRows + 1);
-  parallel_ranges(rows, kTextChunkRows, [&](size_t begin, size_t end) {
-    TextBuilder builder(type, end - begin);
+Column fetch_text(const Type& type, size_t rows, Fetch fetch) {
+  return text_column(type, rows, kTextChunkRows, [&](TextBuilder& builder, size_t begin, size_t end) {
     Block block;
     for_blocks(begin, end, [&](size_t at, size_t count) { builder.append(fetch(at, count, block.room()), count); });
-    parts[begin / kTextChunkRows] = builder.finish();
   });
-  arrow::ArrayVector chunks;
-  for (const auto& part : parts) chunks.insert(chunks.end(), part.begin(), part.end());
-  return std::make_shared<arrow::ChunkedArray>(std::move(chunks), type.arrow);
 }
 
 // Arrow's `take` lacks some types, such as lists of text views. Its builders know them all.
@@ -115,7 +109,7 @@ Column to_column(const Vector& vector, const Type& type) {
     return take(type.levels, selection);
   }
   if (type.lane == Lane::Text) {
-    return text_column(type, rows, [&](size_t begin, size_t, Output) { return vector.values(begin); });
+    return fetch_text(type, rows, [&](size_t begin, size_t, Output) { return vector.values(begin); });
   }
   const Memory data = type.is(Family::Bool) ? to_bits(values.as<Bool>(), rows) : vector.memory();
   return std::make_shared<arrow::ChunkedArray>(make_array(type, rows, {to_bitmap(values.valid, rows), data}));
@@ -132,7 +126,7 @@ Column take(const Column& column, const Selection& selection) {
   auto fetch = [&](size_t begin, size_t count, Output room) {
     return reader.gather(selection.rows.data() + begin, count, selection.missing, room, selection.ascends);
   };
-  if (type.lane == Lane::Text) return text_column(type, rows, fetch);
+  if (type.lane == Lane::Text) return fetch_text(type, rows, fetch);
   const Vector taken(type.storage, rows);
   const bool nullable = reader.nullable() || selection.missing;
   if (type.is(Family::Null, Family::Bool) || !nullable) {

@@ -23,6 +23,12 @@ constexpr size_t kShortText = 32;
   }
 }
 
+/// Starts loading both ends of a text, which for most texts is all of it.
+inline void prefetch_text(Text text) {
+  __builtin_prefetch(text.begin(), 0, 2);
+  __builtin_prefetch(text.end(), 0, 2);
+}
+
 inline uint64_t hash_text(Text text, uint64_t seed) {
   return XXH3_64bits_withSeed(text.data(), text.size(), seed);
 }

@@ -8,6 +8,7 @@
 #include "core/errors.h"
 #include "core/simd.h"
 #include "core/text.h"
+#include "core/threads.h"
 #include "core/vector.h"
 
 namespace shoal {
@@ -107,7 +108,7 @@ void TextBuilder::pack_with_offsets(std::span<const Text> texts) {
     auto end = static_cast<Offset>(first);
 
     for (size_t i = 0; i < texts.size(); ++i) {
-      __builtin_prefetch(texts[i].data(), 0, 2);  // NOLINT(bugprone-suspicious-stringview-data-usage)
+      prefetch_text(texts[i]);
       offsets[i + 1] = end += static_cast<Offset>(texts[i].size());
     }
     for_keys(offsets, texts.size(), [=](size_t i, size_t offset) { copy_text(bytes + offset, texts[i]); });
@@ -116,7 +117,7 @@ void TextBuilder::pack_with_offsets(std::span<const Text> texts) {
 
 void TextBuilder::pack_views(std::span<const Text> texts) {
   View* views = reinterpret_cast<View*>(positions_.bytes()) + rows_;
-  for (const Text text : texts) __builtin_prefetch(text.data(), 0, 2);  // NOLINT(bugprone-suspicious-stringview-data-usage)
+  for (const Text text : texts) prefetch_text(text);
   auto end = static_cast<int32_t>(used_);
   for (size_t i = 0; i < texts.size(); ++i) {
     views[i] = arrow::util::ToBinaryView(texts[i], 0, end);
@@ -124,6 +125,18 @@ void TextBuilder::pack_views(std::span<const Text> texts) {
     copy_text(&bytes_[end], texts[i]);
     end += views[i].size();
   }
+}
+
+Column text_column(const Type& type, size_t rows, size_t chunk_rows, const std::function<void(TextBuilder&, size_t, size_t)>& fill) {
+  std::vector<arrow::ArrayVector> parts(rows / chunk_rows + 1);
+  parallel_ranges(rows, chunk_rows, [&](size_t begin, size_t end) {
+    TextBuilder builder(type, end - begin);
+    fill(builder, begin, end);
+    parts[begin / chunk_rows] = builder.finish();
+  });
+  arrow::ArrayVector chunks;
+  for (const auto& part : parts) chunks.insert(chunks.end(), part.begin(), part.end());
+  return std::make_shared<arrow::ChunkedArray>(std::move(chunks), type.arrow);
 }
 
 }  // namespace shoal

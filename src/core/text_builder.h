@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "core/array.h"
 
 namespace shoal {
@@ -35,5 +37,8 @@ class TextBuilder {
   Buffer<char> bytes_;
   Buffer<Bool> valid_;
 };
+
+/// A column of which `fill(builder, begin, end)` makes each chunk, on all threads.
+Column text_column(const Type& type, size_t rows, size_t chunk_rows, const std::function<void(TextBuilder&, size_t, size_t)>& fill);
 
 }  // namespace shoal

@@ -30,9 +30,6 @@ struct Sum {
   T result() const { return sum; }
 };
 
-/// Beyond the range of any type, so that `fit` refuses it.
-constexpr Wide kTooLarge = ~(Wide{1} << 127);
-
 /// Counts its wrap-arounds, so that only the true total decides about overflow, not the order of the values.
 template <class T>
 struct ExactSum {

@@ -49,7 +49,8 @@ Term Graph::constant(Values values, const Type& type) {
     std::fill_n(value.data<char>(), value.width(), 0);
     value.valid()[0] = 0;
   } else if (type.lane == Lane::Text) {
-    key += *value.data<Text>() = arena_.keep(*values.as<Text>());
+    key += *value.data<Text>() = *values.as<Text>();
+    arena_.keep_all({value.data<Text>(), 1});
   } else {
     value.write(0, 1, values, value.storage());
     key.append(values.as<char>(), value.width());

@@ -12,6 +12,7 @@ namespace {
 
 constexpr Word kAllBits = ~Word{0};
 
+
 // `kKeep.data() + kShortText - n` masks the first n bytes.
 constexpr auto kKeep = [] {
   std::array<uint8_t, 2 * kShortText> mask{};
@@ -40,6 +41,14 @@ void write_short_text(Values values, size_t count, Word* words, size_t stride) {
   });
 }
 
+// Whether the first block alone spans more than any direct index could, so that bounds would be of no use.
+bool is_sparse(const Reader& key) {
+  Block block;
+  const size_t count = key.nullable() ? 0 : std::min(key.size(), kBlockRows);
+  const std::span values(key.read(0, count, block.room()).as<Int>(), count);
+  return count > 0 && static_cast<Word>(std::ranges::max(values)) - std::ranges::min(values) > kNoIndex;
+}
+
 // Calls `loop(stride)`, with a constant where rows are one word, so that it vectorises.
 template <class Loop>
 void with_stride(size_t stride, Loop loop) {
@@ -65,7 +74,7 @@ void KeyEncoder::fit(size_t key) {
     if (longest >= kShortText || !tuning.inline_text) return append({.key = key, .form = Form::HashedText});
     return append({.key = key, .form = Form::ShortText, .words = longest / sizeof(Word) + 1});
   }
-  if (reader.lane() == Lane::Int || reader.lane() == Lane::Bool) {
+  if ((reader.lane() == Lane::Int && (keys_.size() > 1 || !is_sparse(reader))) || reader.lane() == Lane::Bool) {
     const auto [least, most] = reader.bounds();
     const Word span = least > most ? 0 : static_cast<Word>(most) - static_cast<Word>(least);
     if (span < kAllBits - 1) {
@@ -116,7 +125,8 @@ void KeyEncoder::write(const Field& field, Values values, size_t count, Word* wo
   switch (field.form) {
     case Form::Packed: {
       auto offset = [=, least = field.least](size_t i) { return values.as<Word>()[i] - least; };
-      each([=, null = field.radix - 1, factor = field.factor](size_t i) {
+      if (field.factor == 1 && !values.valid) each(offset);
+      else each([=, null = field.radix - 1, factor = field.factor](size_t i) {
         const Word value = offset(i);
         return (values.has(i) ? value : null) * factor;
       });
@@ -129,11 +139,12 @@ void KeyEncoder::write(const Field& field, Values values, size_t count, Word* wo
       return each([=, factor = field.factor](size_t i) { return values.has(i) ? 0 : factor; });
     case Form::Whole:
       if (lane == Lane::Float) {
-        return each([=](size_t i) -> Word { return values.has(i) ? float_key(values.as<Float>()[i]) : 0; });
+        return each([=](size_t i) -> Word { return values.has(i) ? float_key(values.as<Float>()[i]) ^ kSignBit : 0; });
       }
-      for (size_t word = 0; word < field.words; ++word, ++out) {
+      if (field.words == 1) return each([=](size_t i) { return values.has(i) ? values.as<Word>()[i] ^ kSignBit : 0; });
+      for (size_t word = field.words; word-- > 0; ++out) {
         each([=, step = field.words](size_t i) {
-          return values.has(i) ? values.as<Word>()[i * step + word] : 0;
+          return values.has(i) ? values.as<Word>()[i * step + word] ^ (word + 1 == step ? kSignBit : 0) : 0;
         });
       }
       return;
@@ -210,7 +221,7 @@ bool KeyEncoder::confirms(std::span<const Reader> keys, const Index* partners) c
       for_blocks(begin, end, [&](size_t at, size_t count) {
         const auto* texts = keys[field.key].read(at, count, own.room()).as<Text>();
         const Values others = keys_[field.key].gather(partners + at, count, true, fitted.room());
-        for (size_t i = 0; i < count; ++i) __builtin_prefetch(others.as<Text>()[i].data());
+        for (size_t i = 0; i < count; ++i) prefetch_text(others.as<Text>()[i]);
         for (size_t i = 0; i < count; ++i) {
           if (others.has(i) && texts[i] != others.as<Text>()[i]) confirmed = false;
         }

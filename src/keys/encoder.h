@@ -8,6 +8,8 @@
 namespace shoal {
 
 using Word = uint64_t;
+/// Flipping it makes words rise with the signed values that they hold.
+constexpr Word kSignBit = Word{1} << 63;
 
 /// Turns each row's keys into a few words that are equal exactly when the keys are. Integers are packed by
 /// their range, and short text is its own bytes. Long text is hashed, which `confirms` then has to check.

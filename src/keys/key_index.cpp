@@ -47,6 +47,7 @@ void KeyIndex::index_directly(const Bool* usable) {
   Index* rows = representatives_.data();
   parallel_ranges(representatives_.size(), kMorselRows,
                   [=](size_t begin, size_t end) { std::fill(rows + begin, rows + end, kNoIndex); });
+  const bool is_crowded = encoder_.rows() > 16 * encoder_.range();
   std::atomic<size_t> repeats = 0;
   parallel_ranges(encoder_.rows(), kMorselRows, [&](size_t begin, size_t end) {
     Index room[kBlockRows];
@@ -54,8 +55,11 @@ void KeyIndex::index_directly(const Bool* usable) {
       const Index* keys = encoder_.encode_dense(at, count, room);
       for (size_t i = 0; i < count; ++i) {
         __builtin_prefetch(rows + keys[std::min(i + 32, count - 1)], 1);
-        if (usable == nullptr || usable[at + i] != 0)
-          std::atomic_ref(rows[keys[i]]).store(at + i, std::memory_order_relaxed);
+        const std::atomic_ref row(rows[keys[i]]);
+        // Where a few keys repeat, writing every time would have the threads fight over them.
+        if ((usable == nullptr || usable[at + i] != 0) && (!is_crowded || row.load(std::memory_order_relaxed) == kNoIndex)) {
+          row.store(at + i, std::memory_order_relaxed);
+        }
       }
     });
     repeats += usable ? std::count(usable + begin, usable + end, 1) : end - begin;

@@ -47,8 +47,10 @@ size_t glance(const Index* slots, size_t mask, const Word* keys, const Word* wor
   for (size_t i = 0; i < count; ++i) ids[i] = slots[(hashes[i] >> kSlotShift) & mask];
   Bool is_missed[kBlockRows];
   for (size_t i = 0; i < count; ++i) {
-    const bool is_empty = ids[i] == kNoIndex;
-    is_missed[i] = is_empty | !same_key(keys + size_t{ids[i] + is_empty} * width, words + i * width, width);
+    Index id = ids[i];
+    asm("" : "+r"(id));  // vectorised, this loop is several times slower
+    const Index is_empty = id == kNoIndex ? 1 : 0;
+    is_missed[i] = is_empty | Index{!same_key(keys + size_t{id + is_empty} * width, words + i * width, width)};
   }
   return list_set(is_missed, count, 0, missed);
 }
@@ -81,8 +83,8 @@ void KeyTable::reserve(size_t keys) {
   if (size_ == 0) std::fill_n(keys_.data(), width_, 0);  // a glance at an empty slot reads the first key
   first_positions_.grow(capacity);
   // Every collision is a mispredicted branch, so tables are sparse for as long as they fit in cache.
-  constexpr size_t kSparseKeys = 16384;
-  slots_ = Buffer<Index>(capacity * (capacity <= kSparseKeys ? 8 : 2), kNoIndex);
+  constexpr size_t kSparseKeys = 1 << 17;
+  slots_ = Buffer<Index>(capacity * (capacity <= kSparseKeys ? 4 : 2), kNoIndex);
   Word hashes[kBlockRows];
   for_blocks(0, size_, [&](size_t begin, size_t count) {
     hash_keys(&keys_[begin * width_], width_, count, hashes);
@@ -97,7 +99,13 @@ void KeyTable::insert(const Word* words, size_t count, Index position, Index* id
   Word hashes[kBlockRows];
   for_blocks(0, count, [&](size_t begin, size_t rows) {
     reserve(size_ + rows);
-    hash_keys(words + begin * width_, width_, rows, hashes);
+    // As in the piece of a frequent key, or in clustered rows.
+    const Word* first = words + begin * width_;
+    if (rows > 1 && std::equal(first + width_, first + rows * width_, first)) {
+      insert(first, 1, position + begin, ids + begin);
+      return static_cast<void>(std::fill_n(ids + begin, rows, ids[begin]));
+    }
+    hash_keys(first, width_, rows, hashes);
     with_words(width_, [=, this, &hashes](auto width) {
       Index* slots = slots_.data();
       Word* keys = keys_.data();

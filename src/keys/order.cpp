@@ -7,13 +7,14 @@
 #include <numeric>
 
 #include "core/simd.h"
+#include "core/text.h"
 #include "core/threads.h"
 #include "keys/sort_words.h"
 
 namespace shoal {
 namespace {
 
-constexpr Word kSignBit = Word{1} << 63;
+
 // Below this many tied rows, comparing their keys beats encoding them again.
 constexpr size_t kFewRows = 24;
 
@@ -92,6 +93,11 @@ class Packer {
     size_t shared = 0;
     size_t longest = 0;
     for (size_t i = 0; i < count_; ++i) {
+      constexpr size_t kAhead = 16;
+      if (rows_ != nullptr) {
+        __builtin_prefetch(values.as<Text>() + rows_[std::min(i + 2 * kAhead, count_ - 1)]);
+        prefetch_text(values.as<Text>()[rows_[std::min(i + kAhead, count_ - 1)]]);
+      }
       const size_t row = rows_ ? rows_[i] : i;
       if (!values.has(row)) continue;
       const Text& text = values.as<Text>()[row];

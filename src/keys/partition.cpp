@@ -85,27 +85,30 @@ Vector Partition::split(const Reader& column) const {
   return arranged;
 }
 
+void Partition::unsplit_morsel(size_t begin, size_t width, const void* source, void* target) const {
+  const size_t count = std::min(morsel_rows_, rows_ - begin);
+  const Buffer<std::byte> stage(count * width);
+  const auto* bytes = static_cast<const std::byte*>(source);
+  for (size_t piece = 0; piece < pieces_; ++piece) {
+    const Slice next = slice(begin / morsel_rows_, std::min(piece + 2, pieces_ - 1));
+    for (size_t at = 0; at < std::min<size_t>(next.rows * width, 2048); at += 64) __builtin_prefetch(bytes + next.arranged * width + at);
+    const Slice part = slice(begin / morsel_rows_, piece);
+    std::memcpy(&stage[part.place * width], bytes + part.arranged * width, part.rows * width);
+  }
+  gather_from_places(width, stage.data(), places(begin), count, target);
+}
+
+Values Partition::unsplit_morsel(size_t begin, const Vector& arranged, Output room) const {
+  const Bool* valid = arranged.values().valid;
+  unsplit_morsel(begin, arranged.width(), arranged.data(), room.data);
+  if (valid) unsplit_morsel(begin, 1, valid, room.valid);
+  return {room.data, valid ? room.valid : nullptr};
+}
+
 Vector Partition::unsplit(const Vector& arranged) const {
   Vector restored(arranged.storage(), rows_);
-  Reusable<Buffer<std::byte>> stages;
-  auto restore = [&](size_t width, const void* source, void* target) {
-    parallel_ranges(rows_, morsel_rows_, [&](size_t begin, size_t end) {
-      const auto stage = stages.borrow(morsel_rows_ * arranged.width());
-      const auto* bytes = static_cast<const std::byte*>(source);
-      for (size_t piece = 0; piece < pieces_; ++piece) {
-        const Slice next = slice(begin / morsel_rows_, std::min(piece + 2, pieces_ - 1));
-        for (size_t at = 0; at < std::min<size_t>(next.rows * width, 2048); at += 64) {
-          __builtin_prefetch(bytes + next.arranged * width + at);
-        }
-        const Slice part = slice(begin / morsel_rows_, piece);
-        std::memcpy(stage->data() + part.place * width, bytes + part.arranged * width, part.rows * width);
-      }
-      gather_from_places(width, stage->data(), places(begin), end - begin,
-                         static_cast<std::byte*>(target) + begin * width);
-    });
-  };
-  restore(arranged.width(), arranged.data(), restored.data());
-  if (const Bool* valid = arranged.values().valid) restore(1, valid, restored.valid());
+  Bool* valid = arranged.values().valid ? restored.valid() : nullptr;
+  parallel_ranges(rows_, morsel_rows_, [&](size_t begin, size_t) { unsplit_morsel(begin, arranged, {restored.at(begin), valid ? valid + begin : nullptr}); });
   return restored;
 }
 

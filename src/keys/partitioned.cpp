@@ -107,10 +107,13 @@ class Partitioned final : public Grouping {
         Word hashes[kBlockRows];
         keys.encode(begin, count, words);
         hash_keys(words, keys.width(), count, hashes);
-        vectorized([=, hash = +hashes] {
-          for (size_t i = 0; i < count; ++i) piece[i] = piece_of_hash(hash[i], bits);
+        vectorized([=, hash = +hashes, frequent = hot.data()] {
+          for (size_t i = 0; i < count && !frequent; ++i) piece[i] = piece_of_hash(hash[i], bits);
+          for (size_t i = 0; i < count && frequent; ++i) {
+            const size_t own = piece_of_hash(hash[i], bits);
+            piece[i] = 2 * own + (hash[i] == frequent[own] ? 1 : 0);
+          }
         });
-        for (size_t i = 0; i < (hot.empty() ? 0 : count); ++i) piece[i] = 2 * piece[i] + (hashes[i] == hot[piece[i]] ? 1 : 0);
       };
       number_groups<KeyTable>(split_keys<Word>(keys.rows(), keys.width(), encode), keys.width(),
                               keys.width());

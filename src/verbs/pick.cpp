@@ -1,5 +1,7 @@
 // The verbs that pick some rows of each group: by position, at random or by a value.
 
+#include "core/bits.h"
+#include "core/threads.h"
 #include "functions/aggregate/quantiles.h"
 #include "functions/window/window.h"
 #include "verbs/verb.h"
@@ -110,15 +112,15 @@ Frame best(const VerbCall& call) {
   Evaluation among(few);
   const SortColumns order(among, {{sortable(among.graph.input(take(values, {candidates}))), kLargest}});
   const Arrangement sorted = order_rows(candidates.size(), groups.data(), grouping->groups(), order.keys());
-  Buffer<Index> winners(candidates.size());
-  size_t count = 0;
-  for (size_t group = 0; group < grouping->groups(); ++group) {
-    for (size_t begin = sorted.starts[group], at = begin; at < sorted.starts[group + 1]; ++at) {
-      if (at - begin >= n && !(keeps_ties && sorted.tied[at] != 0)) break;
-      winners[count++] = candidates[sorted.rows[at]];
+  const Buffer<Bool> wins(candidates.size());
+  parallel_ranges(grouping->groups(), kMorselRows, [&](size_t first, size_t last) {
+    for (size_t group = first; group < last; ++group) {
+      for (size_t begin = sorted.starts[group], at = begin; at < sorted.starts[group + 1]; ++at) {
+        wins[at] = at - begin < n || (keeps_ties && sorted.tied[at] != 0 && wins[at - 1] != 0);
+      }
     }
-  }
-  winners.truncate(count);
+  });
+  const Buffer<Index> winners = Vector(candidates).pick(Vector(sorted.rows).pick(positions_of(wins.data(), wins.size())).indices()).indices();
   const Frame picked = frame.take({winners});
   return frame.keys().empty() ? picked : picked.known_clustered(frame.keys());
 }

@@ -9,6 +9,7 @@ namespace {
 
 Frame concat(const VerbCall& call) {
   const bool fills = call.flag("fill");
+  if (call.rest().empty()) fail_query("This needs at least one other table.");
   std::vector<Frame> frames = {call.frame};
   for (const Argument& other : call.rest()) frames.push_back(call.table(other.value));
   NamedColumns columns;

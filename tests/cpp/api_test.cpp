@@ -74,7 +74,7 @@ TEST(Expr, ParsedTextMixesWithOperators) {
 TEST(Table, ColumnVerbs) {
   const Table table = example().query("head(2)");
   EXPECT_EQ(shown(table.mutate({{"w", col("v") + 1}, {"v", col("w") * 2}})), "g: 2 2; v: 8 10; w: 4 5");
-  EXPECT_EQ(shown(table.select({col("v"), -col("g")})), "v: 3 4; -g: -2 -2");
+  EXPECT_EQ(shown(table.select({col("v"), col("g") * -1})), "v: 3 4; g * -1: -2 -2");
   EXPECT_EQ(shown(table.drop({col("g")})), "v: 3 4");
   EXPECT_EQ(shown(table.rename({{"key", col("g")}})), "key: 2 2; v: 3 4");
 }

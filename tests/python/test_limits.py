@@ -115,7 +115,7 @@ def test_a_semi_join_needs_no_room_for_its_pairs(on):
 
 
 def test_a_join_of_few_but_wide_rows_is_refused():
-    with pytest.raises(shoal.Error, match=r"100,000,000 rows, about [\d,.]+ GB"):
+    with pytest.raises(shoal.Error, match=r"100,000,000 rows, and [\d.]+ GB of memory can hold"):
         query({"k": [1] * 100, "s": ["x" * 100_000] * 100}, "join(b, on = k)", b={"k": np.ones(10**6, int)})
 
 

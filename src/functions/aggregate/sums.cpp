@@ -5,13 +5,21 @@
 namespace shoal {
 namespace {
 
+/// An exact sum that may be too large for any decimal, rounded only at the end.
+struct RoundedSum : ExactSum<Wide> {
+  Float result() const { return static_cast<Float>(sum) + std::ldexp(static_cast<Float>(wraps), 128); }
+};
+
 Term count(const Aggregation& rows) { return rows.count(); }
 
 Term mean(const Aggregation& rows) {
   const Term x = rows[0];
+  if (x->type.is(Family::Decimal)) {
+    const Term unscaled = rows.fold<RoundedSum>({"rounded sum", arrow::float64(), {x}});
+    return divide(divide(unscaled, rows.graph.constant(std::pow(10.0, x->type.scale()))), rows.count());
+  }
   const Term sum = unchecked_sum(rows, x);
-  if (!x->type.is_temporal())
-    return divide(x->type.is(Family::Decimal) ? fit(sum, sum->type) : sum, rows.count());
+  if (!x->type.is_temporal()) return divide(sum, rows.count());
   // A float would lose a timestamp's last digits.
   return elementwise<Wide, Int>({"mean time", x->type, {sum, rows.count()}}, [](Wide total, Int n) {
     return static_cast<Int>((2 * total + (total < 0 ? -n : n)) / (Wide{2} * std::max<Int>(n, 1)));

@@ -15,13 +15,7 @@ Values copy_out(const Column& column, Output room, Arena& arena) {
   const Reader reader(column);
   const Values values = reader.read(0, reader.size(), room);
   convert(storage_of(reader.lane()), values.data, storage_of(reader.lane()), room.data, reader.size());
-  if (reader.lane() == Lane::Text) {
-    const std::span texts(room.as<Text>(), reader.size());
-    size_t bytes = 0;
-    for (const Text text : texts) bytes += text.size();
-    char* next = arena.allocate(bytes);
-    for (Text& text : texts) text = {std::exchange(next, std::ranges::copy(text, next).out), text.size()};
-  }
+  if (reader.lane() == Lane::Text) arena.keep_all({room.as<Text>(), reader.size()});
   return {room.data, values.valid};
 }
 

@@ -54,6 +54,15 @@ Term exact_difference(Term integer, Term real) {
       [](Wide x, Float y) { return static_cast<Float>(static_cast<long double>(x) - y); });
 }
 
+// An exact number at a finer scale. What overflows is beyond any decimal that it can be compared with.
+Term at_scale(Term x, int scale) {
+  const Step step{"at scale", decimal_type(scale), {convert(x, decimal_type(x->type.scale()))}};
+  return elementwise<Wide>(step, [factor = power_of_ten(scale - x->type.scale())](Wide value) {
+    Wide scaled = 0;
+    return __builtin_mul_overflow(value, factor, &scaled) ? (value < 0 ? -kTooLarge : kTooLarge) : scaled;
+  });
+}
+
 // Two terms of one lane that compare as these do.
 Terms made_alike(Term a, Term b, bool is_equality) {
   if (a->type == b->type && is_equality && a->type.is(Family::Dictionary)) return {a, b};
@@ -73,6 +82,7 @@ Terms made_alike(Term a, Term b, bool is_equality) {
   if (mixes_signs || needs_nanoseconds(a, b) || needs_nanoseconds(b, a)) {
     return {convert(a, decimal_type(0)), convert(b, decimal_type(0))};
   }
+  if (const Type type = unified_type({a, b}); type.is(Family::Decimal)) return {at_scale(to_number(a), type.scale()), at_scale(to_number(b), type.scale())};
   return unify({a, b});
 }
 

@@ -36,6 +36,9 @@ Term retype(Term term, const Type& type);
 /// Exact numbers times `factor`, checked against the range of `type`.
 Term fit(Term term, const Type& type, Wide factor = 1);
 
+/// Beyond the range of any type, so that `fit` refuses it.
+constexpr Wide kTooLarge = ~(Wide{1} << 127);
+
 Wide power_of_ten(int exponent);
 DataType decimal_type(int scale);
 

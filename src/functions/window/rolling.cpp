@@ -70,27 +70,31 @@ void roll_state(const Extent& extent, const Spans& spans, const Vector& result) 
   });
 }
 
-/// A set of ranks that finds its k-th member: a Fenwick tree.
+/// A set of ranks that finds its k-th member, starting from where it found the last.
 class RankSet {
  public:
-  explicit RankSet(size_t ranks) : counts_(std::bit_ceil(ranks) + 1) {}
+  explicit RankSet(size_t ranks) : words_(ranks / 64 + 1) {}
 
-  size_t size() const { return counts_.back(); }
+  size_t size() const { return size_; }
+  /// `by` is 1 to add the rank, or -1 to remove it.
   void change(size_t rank, Index by) {
-    for (size_t at = rank + 1; at < counts_.size(); at += at & -at) counts_[at] += by;
+    words_[rank / 64] ^= uint64_t{1} << (rank % 64);
+    before_ += rank / 64 < word_ ? by : 0;
+    size_ += by;
   }
-  size_t member(size_t index) const {
-    size_t rank = 0;
-    for (size_t step = (counts_.size() - 1) / 2; step > 0; step /= 2) {
-      const Index count = counts_[rank + step];
-      rank += count <= index ? step : 0;
-      index -= count <= index ? count : 0;
-    }
-    return rank;
+  size_t member(size_t index) {
+    while (index < before_) before_ -= std::popcount(words_[--word_]);
+    while (index >= before_ + std::popcount(words_[word_])) before_ += std::popcount(words_[word_++]);
+    uint64_t bits = words_[word_];
+    for (size_t skipped = before_; skipped < index; ++skipped) bits &= bits - 1;
+    return word_ * 64 + std::countr_zero(bits);
   }
 
  private:
-  std::vector<Index> counts_;
+  std::vector<uint64_t> words_;
+  size_t word_ = 0;
+  Index before_ = 0;  // members in the words before `word_`
+  Index size_ = 0;
 };
 
 // Ranks the values of a stretch a few windows long, then slides the window through the set of ranks.
@@ -99,25 +103,27 @@ void medians_in_stretch(Values values, std::span<const Bounds> windows, size_t m
   const size_t length = windows.back().high - begin;
   const SortKey key{values.from(begin, sizeof(Float)), Lane::Float};
   const Buffer<Index> sorted = order_rows(length, nullptr, 1, {&key, 1}).rows;
-  const Buffer<Index> rank_of(length);
+  std::vector<Index> rank_of(length);
   for (size_t rank = 0; rank < length; ++rank) rank_of[sorted[rank]] = rank;
-  RankSet present(length);
-  Index nans = 0;
-  auto change = [&](size_t row, Index by) {
-    if (!values.has(row)) return;
-    present.change(rank_of[row - begin], by);
-    nans += std::isnan(values.as<Float>()[row]) ? by : 0;
-  };
-  auto value = [&](size_t index) { return key.values.as<Float>()[sorted[present.member(index)]]; };
-  Bounds held{begin, begin};
-  for (size_t i = 0; i < windows.size(); ++i) {
-    while (held.high < windows[i].high) change(held.high++, 1);
-    while (held.low < windows[i].low) change(held.low++, ~Index{0});
-    const size_t count = present.size();
-    out.valid[i] = count >= min_count;
-    out.as<Float>()[i] =
-        count == 0 || nans > 0 ? NAN : interpolate(value((count - 1) / 2), value(count / 2), 0.5);
-  }
+  vectorized([&] {
+    RankSet present(length);
+    Index nans = 0;
+    auto change = [&](size_t row, Index by) {
+      if (!values.has(row)) return;
+      present.change(rank_of[row - begin], by);
+      nans += std::isnan(values.as<Float>()[row]) ? by : 0;
+    };
+    auto value = [&](size_t index) { return key.values.as<Float>()[sorted[present.member(index)]]; };
+    Bounds held{begin, begin};
+    for (size_t i = 0; i < windows.size(); ++i) {
+      while (held.high < windows[i].high) change(held.high++, 1);
+      while (held.low < windows[i].low) change(held.low++, ~Index{0});
+      const size_t count = present.size();
+      const Float low = count == 0 || nans > 0 ? NAN : value((count - 1) / 2);
+      out.valid[i] = count >= min_count;
+      out.as<Float>()[i] = count % 2 == 1 || std::isnan(low) ? low : interpolate(low, value(count / 2), 0.5);
+    }
+  });
 }
 
 void roll_median(const Extent& extent, const Spans& spans, const Vector& result) {
@@ -133,7 +139,9 @@ void roll_median(const Extent& extent, const Spans& spans, const Vector& result)
     Bounds bounds{span.begin, span.begin};
     for (size_t row = span.begin; row < span.end; ++row) {
       extent.advance(spans, span, row, bounds);
-      if (windows.size() >= std::max(tuning.block_rows, 2 * (bounds.high - bounds.low))) flush(row);
+      
+      const size_t width = bounds.high - bounds.low;
+      if (!windows.empty() && bounds.high - windows[0].low > std::max(tuning.block_rows / 4, 3 * width)) flush(row);
       windows.push_back(bounds);
     }
   });

@@ -45,7 +45,7 @@ Pairs expand(const MatchRequest& request, const Matches& matches, bool keeps_unm
   const Buffer<Index> right(starts.back());
   parallel_ranges(matches.lists.size(), step, [&](size_t begin, size_t end) {
     constexpr size_t kAhead = 16;
- constexpr size_t kShortList = Memory::kSlack / sizeof(Index);
+ constexpr size_t kShortList = 8;
  static constexpr Index kNoMatch[kShortList] = {kNoIndex};
     size_t at = starts[begin / step];
     for (size_t position = begin; position < end; ++position) {

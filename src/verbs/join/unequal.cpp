@@ -82,6 +82,7 @@ class SortedRight {
     }
     sort(equal, usable);
     for (Bound& bound : bounds_) bound.right = picked(bound.right, rows_);
+    make_buckets();
     if (bounds_.size() > 1) summarize_second();
   }
 
@@ -90,14 +91,21 @@ class SortedRight {
   void find_prefixes(size_t begin, size_t count, Index* lows, Index* highs) const {
     Index lengths[kBlockRows];
     Index longest = 0;
+    const Int* left = &bounds_[0].left[begin];
+    const Index* buckets[kBlockRows];
     for (size_t i = 0; i < count; ++i) {
+      static constexpr Index kNowhere[2] = {};
       const Index list = left_usable_[begin + i] != 0 ? lists_[begin + i] : kNoIndex;
-      highs[i] = lows[i] = list == kNoIndex ? 0 : starts_[list];
-      lengths[i] = list == kNoIndex ? 0 : starts_[list + 1] - lows[i];
+      lows[i] = list == kNoIndex ? 0 : starts_[list];
+      buckets[i] = list == kNoIndex ? kNowhere : &bucket_starts_[bucket_of(list, left[i])];
+      __builtin_prefetch(buckets[i]);
+    }
+    for (size_t i = 0; i < count; ++i) {
+      highs[i] = buckets[i][0];
+      lengths[i] = buckets[i][1] - buckets[i][0];
       longest = std::max(longest, lengths[i]);
     }
     const Int* right = bounds_[0].right.data();
-    const Int* left = &bounds_[0].left[begin];
     for (const bool is_strict = bounds_[0].is_strict; longest > 0; longest /= 2) {
       Int middles[kBlockRows];
       for (size_t i = 0; i < count; ++i)
@@ -177,6 +185,35 @@ class SortedRight {
     rows_ = sorted.rows;
   }
 
+  // Each key's range of values is cut into as many equal buckets as it has rows, so that a search starts close
+  // to its end, unless the values are very uneven.
+  void make_buckets() {
+    const Int* values = bounds_[0].right.data();
+    scales_ = Buffer<Scale>(starts_.size() - 1);
+    bucket_starts_ = Buffer<Index>(rows_.size() + 2 * scales_.size());
+    parallel_ranges(scales_.size(), tuning.block_rows, [&](size_t first, size_t last) {
+      for (size_t list = first; list < last; ++list) {
+        const size_t begin = starts_[list];
+        const size_t end = starts_[list + 1];
+        const Int least = begin < end ? values[begin] : 0;
+        const Float range = begin < end ? static_cast<Float>(values[end - 1]) - static_cast<Float>(least) : 0;
+        scales_[list] = {static_cast<Float>(least), static_cast<Float>(end - begin) / (range + 1)};
+        Index* starts = &bucket_starts_[begin + 2 * list];
+        std::fill_n(starts, end - begin + 2, 0);
+        for (size_t at = begin; at < end; ++at) ++bucket_starts_[bucket_of(list, values[at]) + 1];
+        starts[0] = begin;
+        std::partial_sum(starts, starts + end - begin + 2, starts);
+      }
+    });
+  }
+
+  // Rounding never reverses an order, so neither does this.
+  size_t bucket_of(size_t list, Int value) const {
+    const Float place = (static_cast<Float>(value) - scales_[list].least) * scales_[list].buckets_per_step;
+    const auto rows = static_cast<Float>(starts_[list + 1] - starts_[list]);
+    return starts_[list] + 2 * list + static_cast<Index>(std::min(std::max(place, 0.0), rows));
+  }
+
   void summarize_second() {
     const Buffer<Int>& values = bounds_[1].right;
     least_so_far_ = Buffer<Int>(values.size());
@@ -201,12 +238,19 @@ class SortedRight {
     return length;
   }
 
-  std::vector<Bound> bounds_;
+  struct Scale {
+ Float least;
+ Float buckets_per_step;
+ };
+
+ std::vector<Bound> bounds_;
   Buffer<Index> lists_;
   Buffer<Bool> left_usable_;
   Buffer<Index> starts_;
   Buffer<Index> rows_;
-  Buffer<Int> least_so_far_;
+  Buffer<Scale> scales_;
+ Buffer<Index> bucket_starts_;
+ Buffer<Int> least_so_far_;
   std::vector<Buffer<Int>> least_of_stretch_;
 };
 
