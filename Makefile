@@ -25,14 +25,14 @@ test: build $(PREFIX)/.demo
 	$(PYTHON) -m pytest -q
 
 lint: $(BUILD)/build.ninja
-	clang-format --dry-run --Werror $(CXX_FILES)
+	@clang-format --dry-run --Werror $(CXX_FILES)
 	ruff check
 	ruff format --check
 	mypy
 	$(PYTHON) tools/tidy.py $(BUILD)
 
 format: $(PREFIX)/.made
-	clang-format -i $(CXX_FILES)
+	@clang-format -i $(CXX_FILES)
 	ruff check --fix --exit-zero --quiet
 	ruff format
 

@@ -7,7 +7,6 @@
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
-
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
@@ -92,8 +91,18 @@ NB_MODULE(_native, module) {
       .def_prop_ro("nrow", &Table::nrow)
       .def_prop_ro("columns", &Table::columns)
       .def_prop_ro("group_keys", &Table::group_keys)
-      .def("query", [](const Table& table, const nb::bytes& text, const Tables& tables) { return table.query(view_of(text), tables); }, WithoutLock())
-      .def("explain", [](const Table& table, const nb::bytes& text, const Tables& tables) { return Pipeline(view_of(text)).explain(table, tables); }, WithoutLock())
+      .def(
+          "query",
+          [](const Table& table, const nb::bytes& text, const Tables& tables) {
+            return table.query(view_of(text), tables);
+          },
+          WithoutLock())
+      .def(
+          "explain",
+          [](const Table& table, const nb::bytes& text, const Tables& tables) {
+            return Pipeline(view_of(text)).explain(table, tables);
+          },
+          WithoutLock())
       .def(
           "write",
           [](const Table& table, const std::string& path, const Settings& settings) {

@@ -18,7 +18,8 @@ using EightIndices [[gnu::vector_size(8 * sizeof(Index))]] = Index;
 constexpr auto kSetBits = [] {
   std::array<std::array<Index, 8>, 256> table{};
   for (unsigned byte = 0; byte < table.size(); ++byte) {
-    for (unsigned rest = byte, found = 0; rest != 0; rest &= rest - 1) table[byte][found++] = std::countr_zero(rest);
+    for (unsigned rest = byte, found = 0; rest != 0; rest &= rest - 1)
+      table[byte][found++] = std::countr_zero(rest);
   }
   return table;
 }();
@@ -55,7 +56,8 @@ size_t count_set(const Bool* flags, size_t count) {
     // Bytes add up four times as fast as wider numbers, and 128 flags cannot overflow one.
     constexpr size_t kStep = 128;
     size_t total = 0;
-    for (size_t i = 0; i + kStep <= count; i += kStep) total += std::accumulate(flags + i, flags + i + kStep, uint8_t{0});
+    for (size_t i = 0; i + kStep <= count; i += kStep)
+      total += std::accumulate(flags + i, flags + i + kStep, uint8_t{0});
     return std::accumulate(flags + count - count % kStep, flags + count, total);
   });
 }
@@ -67,7 +69,8 @@ size_t list_set(const Bool* flags, size_t count, Index first, Index* positions) 
     size_t i = 0;
     for (; i + 64 <= count; i += 64) {
       uint64_t word = 0;
-      for (size_t byte = 0; byte < 8; ++byte) word |= uint64_t{pack_eight(flags + i + byte * 8)} << (byte * 8);
+      for (size_t byte = 0; byte < 8; ++byte)
+        word |= uint64_t{pack_eight(flags + i + byte * 8)} << (byte * 8);
       // Many bits are listed eight at a time, where there is room to write too many.
       if (std::popcount(word) <= 8 || found + 64 > total) {
         for (; word != 0; word &= word - 1) positions[found++] = first + i + std::countr_zero(word);

@@ -20,8 +20,6 @@
 namespace shoal {
 namespace {
 
-
-
 // Text is built in chunks of this many rows, each by one thread and in its cache.
 constexpr size_t kTextChunkRows = 2 * kMorselRows;
 
@@ -30,7 +28,8 @@ template <class Fetch>
 Column fetch_text(const Type& type, size_t rows, Fetch fetch) {
   return text_column(type, rows, kTextChunkRows, [&](TextBuilder& builder, size_t begin, size_t end) {
     Block block;
-    for_blocks(begin, end, [&](size_t at, size_t count) { builder.append(fetch(at, count, block.room()), count); });
+    for_blocks(begin, end,
+               [&](size_t at, size_t count) { builder.append(fetch(at, count, block.room()), count); });
   });
 }
 
@@ -60,7 +59,8 @@ Column extension_storage(const Column& column) {
 Column as_type(const Column& column, const DataType& type) {
   if (column->length() == 0) return no_rows(type);
   if (type->id() == arrow::Type::EXTENSION) {
-    return arrow::ExtensionType::WrapArray(type, as_type(column, static_cast<const arrow::ExtensionType&>(*type).storage_type()));
+    return arrow::ExtensionType::WrapArray(
+        type, as_type(column, static_cast<const arrow::ExtensionType&>(*type).storage_type()));
   }
   use_arrow_compute();
   return column->type()->Equals(*type) ? column : unwrap(arrow::compute::Cast(column, type)).chunked_array();
@@ -138,7 +138,8 @@ Column take(const Column& column, const Selection& selection) {
   const Buffer<uint8_t> bitmap((rows + 7) / 8);
   parallel_ranges(rows, kMorselRows, [&](size_t begin, size_t end) {
     const Buffer<Bool> valid(end - begin);
-    pack_bits(fetch(begin, end - begin, {taken.at(begin), valid.data()}).valid, end - begin, &bitmap[begin / 8]);
+    pack_bits(fetch(begin, end - begin, {taken.at(begin), valid.data()}).valid, end - begin,
+              &bitmap[begin / 8]);
   });
   return std::make_shared<arrow::ChunkedArray>(make_array(type, rows, {bitmap, taken.memory()}));
 }

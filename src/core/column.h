@@ -32,7 +32,9 @@ bool moves_as_values(const Column& column);
 Column chain(const std::vector<Column>& columns);
 
 Column null_column(const DataType& type, size_t rows);
-inline Column no_rows(const DataType& type) { return std::make_shared<arrow::ChunkedArray>(arrow::ArrayVector(), type); }
+inline Column no_rows(const DataType& type) {
+  return std::make_shared<arrow::ChunkedArray>(arrow::ArrayVector(), type);
+}
 
 /// The column in a type that has a lane, if its own has none but its values do, and with distinct levels.
 Column computable(const Column& column);

@@ -13,8 +13,6 @@
 namespace shoal {
 namespace {
 
-
-
 struct DistinctValues {
   Buffer<Index> ids;  // kNoIndex for a null
   Buffer<Index> first_rows;
@@ -40,7 +38,9 @@ DistinctValues distinct_values(const Reader& reader) {
   for (size_t row = 0; row < reader.size(); ++row) {
     __builtin_prefetch(&slots[hashes[std::min(row + 16, reader.size() - 1)] & mask]);
     if (!values.has(row)) continue;
-    auto is_same = [&](Index other) { return hashes[other] == hashes[row] && bytes_of(other) == bytes_of(row); };
+    auto is_same = [&](Index other) {
+      return hashes[other] == hashes[row] && bytes_of(other) == bytes_of(row);
+    };
     size_t slot = hashes[row] & mask;
     while (slots[slot] != kNoIndex && !is_same(slots[slot])) slot = (slot + 1) & mask;
     if (slots[slot] == kNoIndex) {

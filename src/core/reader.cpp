@@ -18,7 +18,6 @@ constexpr int kShift = 10;
 // Far enough ahead to cover a miss in memory: a random gather takes 16 ms where it took 22.
 constexpr size_t kPrefetchDistance = 64;
 
-
 template <class Length>
 constexpr uint32_t length_bit(Length length) {
   return uint32_t{1} << (std::clamp<Length>(length, 1, 32) - 1);
@@ -55,14 +54,16 @@ Reach reach_of(const Index* rows, size_t count) {
 
 // Ascending rows with few gaps, as filters and joins leave them: two vectors of the source hold the next
 // vector of the result. Returns how many rows it did before that failed or the source ran short.
-size_t gather_dense(size_t width, const uint8_t* source, size_t size, const Index* rows, size_t count, void* target) {
+size_t gather_dense(size_t width, const uint8_t* source, size_t size, const Index* rows, size_t count,
+                    void* target) {
   using Eight [[gnu::vector_size(32)]] = uint32_t;
   auto run = [=]<class T>(T) {
     constexpr size_t kStep = sizeof(Eight) / sizeof(T);
     size_t i = 0;
     for (; i + 8 <= count && rows[i] + 2 * kStep <= size; i += kStep) {
       if (rows[i + kStep - 1] - rows[i] >= 2 * kStep) {
-        for (size_t j = i; j < i + kStep; ++j) static_cast<T*>(target)[j] = reinterpret_cast<const T*>(source)[rows[j]];
+        for (size_t j = i; j < i + kStep; ++j)
+          static_cast<T*>(target)[j] = reinterpret_cast<const T*>(source)[rows[j]];
         continue;
       }
       Eight window[2];
@@ -71,7 +72,9 @@ size_t gather_dense(size_t width, const uint8_t* source, size_t size, const Inde
       std::memcpy(&window[1], source + rows[i] * sizeof(T) + sizeof(Eight), sizeof(Eight));
       std::memcpy(&picks, rows + i, sizeof(picks));
       picks -= rows[i];
-      if constexpr (sizeof(T) == 8) picks = 2 * __builtin_shufflevector(picks, picks, 0, 0, 1, 1, 2, 2, 3, 3) + Eight{0, 1, 0, 1, 0, 1, 0, 1};
+      if constexpr (sizeof(T) == 8)
+        picks =
+            2 * __builtin_shufflevector(picks, picks, 0, 0, 1, 1, 2, 2, 3, 3) + Eight{0, 1, 0, 1, 0, 1, 0, 1};
 #if defined(__clang__)
       Eight picked;
       for (size_t j = 0; j < 8; ++j) picked[j] = window[picks[j] / 8][picks[j] % 8];
@@ -167,7 +170,8 @@ void Reader::find_union_nulls() {
   vector_ = Vector(Storage::U8, size_);
   for (const Chunk& chunk : chunks_) {
     const arrow::ArraySpan array(*chunk.array);
-    for (size_t row = chunk.begin; row < chunk.end; ++row) vector_.valid()[row] = array.IsValid(static_cast<int64_t>(row - chunk.begin));
+    for (size_t row = chunk.begin; row < chunk.end; ++row)
+      vector_.valid()[row] = array.IsValid(static_cast<int64_t>(row - chunk.begin));
   }
   valid_ = vector_.valid();
   nullable_ = true;
@@ -304,10 +308,13 @@ Values Reader::read_all(Vector& holder, size_t first, size_t last) const {
 }
 
 // `following` more rows can be read behind the block, to prefetch.
-void Reader::gather_block(const Index* rows, size_t count, size_t following, bool missing, bool ascends, void* target) const {
+void Reader::gather_block(const Index* rows, size_t count, size_t following, bool missing, bool ascends,
+                          void* target) const {
   constexpr size_t kCachedBytes = 1 << 20;
   const bool is_small = chunks_.size() == 1 && size_ * stride_ <= kCachedBytes;
-  const Reach reach = ascends ? Reach{rows[0], rows[count - 1]} : is_small ? Reach{0, static_cast<Index>(size_ - 1)} : reach_of(rows, count);
+  const Reach reach = ascends    ? Reach{rows[0], rows[count - 1]}
+                      : is_small ? Reach{0, static_cast<Index>(size_ - 1)}
+                                 : reach_of(rows, count);
   const Chunk& only = chunk_of(reach.last);
   const bool in_one_chunk = reach.least >= only.begin;
   const bool is_local = (reach.last - std::min(reach.least, reach.last)) * stride_ <= kCachedBytes;
@@ -315,17 +322,22 @@ void Reader::gather_block(const Index* rows, size_t count, size_t following, boo
   const Index* places = rows;
   if (const auto base = static_cast<Index>(in_one_chunk ? only.begin : 0); missing || base > 0) {
     vectorized([=, last = reach.last, to = +room] {
-      for (size_t i = 0; i < count; ++i) to[i] = std::min(rows[i], last) - base;  // a row stands in for a missing one
+      for (size_t i = 0; i < count; ++i)
+        to[i] = std::min(rows[i], last) - base;  // a row stands in for a missing one
     });
     places = room;
   }
   if (layout_ == Layout::Plain && in_one_chunk && is_local) {
     const bool is_dense = ascends && reach.last - reach.least < count + count / 2;
-    const size_t done = is_dense ? gather_dense(stride_, only.data, only.end - only.begin, places, count, target) : 0;
-    return shoal::gather(stride_, only.data, places + done, count - done, static_cast<std::byte*>(target) + done * stride_);
+    const size_t done =
+        is_dense ? gather_dense(stride_, only.data, only.end - only.begin, places, count, target) : 0;
+    return shoal::gather(stride_, only.data, places + done, count - done,
+                         static_cast<std::byte*>(target) + done * stride_);
   }
-  const size_t prefetched = is_local ? 0 : std::min(count, count + following - std::min(count + following, kPrefetchDistance));
-  auto run = [=, stride = stride_, last = static_cast<Index>(size_ - 1)](auto decode, auto locate, auto place_in) {
+  const size_t prefetched =
+      is_local ? 0 : std::min(count, count + following - std::min(count + following, kPrefetchDistance));
+  auto run = [=, stride = stride_, last = static_cast<Index>(size_ - 1)](auto decode, auto locate,
+                                                                         auto place_in) {
     auto* out = static_cast<decltype(decode(locate(0), 0))*>(target);
     auto fetch = [&](size_t i) {
       const Chunk& chunk = locate(places[i]);
@@ -341,8 +353,13 @@ void Reader::gather_block(const Index* rows, size_t count, size_t following, boo
     for (size_t i = prefetched; i < count; ++i) fetch(i);
   };
   with_decoder([&](auto decode) {
-    if (in_one_chunk) return run(decode, [chunk = only](Index) -> const Chunk& { return chunk; }, [](const Chunk&, size_t place) { return place; });
-    run(decode, [this](Index row) -> const Chunk& { return chunk_of(row); }, [](const Chunk& chunk, size_t row) { return row - chunk.begin; });
+    if (in_one_chunk)
+      return run(
+          decode, [chunk = only](Index) -> const Chunk& { return chunk; },
+          [](const Chunk&, size_t place) { return place; });
+    run(
+        decode, [this](Index row) -> const Chunk& { return chunk_of(row); },
+        [](const Chunk& chunk, size_t row) { return row - chunk.begin; });
   });
 }
 
@@ -352,15 +369,19 @@ Values Reader::gather(const Index* rows, size_t count, bool missing, Output room
     if (count > 0) std::memset(room.valid, 0, count);
     return {room.data, room.valid};
   }
-  for_blocks(0, count, [&](size_t at, size_t length) {
-    gather_block(rows + at, length, count - at - length, missing, ascends, room.as<std::byte>() + at * width_of(storage_));
-  }, kBlockRows);
+  for_blocks(
+      0, count,
+      [&](size_t at, size_t length) {
+        gather_block(rows + at, length, count - at - length, missing, ascends,
+                     room.as<std::byte>() + at * width_of(storage_));
+      },
+      kBlockRows);
   if (!nullable_ && !missing) return {room.data};
   flag_present(rows, count, true, room.valid);
   for (size_t i = 0; nullable_ && i < count; ++i) {
     const Index row = std::min<Index>(rows[i], size_ - 1);
- const Chunk& chunk = chunk_of(row);
- if (valid_) room.valid[i] &= valid_[row];
+    const Chunk& chunk = chunk_of(row);
+    if (valid_) room.valid[i] &= valid_[row];
     if (chunk.bitmap) room.valid[i] &= bit_at(chunk.bitmap, chunk.first_bit + row - chunk.begin);
   }
   return {room.data, room.valid};
@@ -390,7 +411,7 @@ std::pair<Int, Int> Reader::bounds() const {
 }
 
 uint32_t Reader::lengths(size_t begin, size_t count) const {
- uint32_t found = 0;
+  uint32_t found = 0;
   for (size_t row = begin, rows = 0; row < begin + count; row += rows) {
     const Chunk& chunk = chunk_of(row);
     const uint8_t* data = chunk.data + (row - chunk.begin) * stride_;

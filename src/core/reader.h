@@ -60,7 +60,8 @@ class Reader {
   const Chunk& chunk_of(size_t row) const;
   template <class Visit>
   void with_decoder(Visit visit) const;
-  void gather_block(const Index* rows, size_t count, size_t following, bool missing, bool ascends, void* target) const;
+  void gather_block(const Index* rows, size_t count, size_t following, bool missing, bool ascends,
+                    void* target) const;
   void copy(const Chunk& chunk, size_t from, size_t count, void* target) const;
 
   Column column_;

@@ -68,21 +68,29 @@ void TextBuilder::append(Values block, size_t count) {
   std::span texts(block.as<Text>(), count);
   const bool has_nulls = !all_set(block.valid, count);
   if (has_nulls) {
-    for (size_t i = 0; i < count; ++i) room[i] = {texts[i].data(), texts[i].size() * block.valid[i]};  // NOLINT(bugprone-suspicious-stringview-data-usage)
+    for (size_t i = 0; i < count; ++i)
+      room[i] = {texts[i].data(),
+                 texts[i].size() * block.valid[i]};  // NOLINT(bugprone-suspicious-stringview-data-usage)
     texts = {room, count};
   }
   const size_t width = layout_ == Layout::Fixed ? type_.arrow->byte_width() : 0;
-  const size_t bytes = width > 0 ? width * count : vectorized([texts, inlined = layout_ == Layout::Views ? Int{arrow::BinaryViewType::kInlineSize} : 0] {
-    size_t total = 0;
-    for (const Text& text : texts) total += static_cast<Int>(text.size()) > inlined ? text.size() : 0;
-    return total;
-  });
+  const size_t bytes =
+      width > 0
+          ? width * count
+          : vectorized(
+                [texts, inlined = layout_ == Layout::Views ? Int{arrow::BinaryViewType::kInlineSize} : 0] {
+                  size_t total = 0;
+                  for (const Text& text : texts)
+                    total += static_cast<Int>(text.size()) > inlined ? text.size() : 0;
+                  return total;
+                });
   if (used_ + bytes > kMostBytes && layout_ != Layout::Offsets64 && layout_ != Layout::Fixed) {
     if (count > 1) {
       append(block, count / 2);
       return append(block.from(count / 2, sizeof(Text)), count - count / 2);
     }
-    if (bytes > kMostBytes) fail_data("One text has {} bytes, and the limit is 2 GB.", fmt::group_digits(bytes));
+    if (bytes > kMostBytes)
+      fail_data("One text has {} bytes, and the limit is 2 GB.", fmt::group_digits(bytes));
     end_array();
     start_array();
   }
@@ -93,7 +101,8 @@ void TextBuilder::append(Values block, size_t count) {
   if (layout_ == Layout::Offsets64) pack_with_offsets<int64_t>(texts);
   if (layout_ == Layout::Views) pack_views(texts);
   for (size_t i = 0; i < count && width > 0; ++i) {
-    std::fill(std::ranges::copy(texts[i], &bytes_[used_ + i * width]).out, &bytes_[used_ + (i + 1) * width], 0);
+    std::fill(std::ranges::copy(texts[i], &bytes_[used_ + i * width]).out, &bytes_[used_ + (i + 1) * width],
+              0);
   }
   used_ += bytes;
   rows_ += count;
@@ -127,7 +136,8 @@ void TextBuilder::pack_views(std::span<const Text> texts) {
   }
 }
 
-Column text_column(const Type& type, size_t rows, size_t chunk_rows, const std::function<void(TextBuilder&, size_t, size_t)>& fill) {
+Column text_column(const Type& type, size_t rows, size_t chunk_rows,
+                   const std::function<void(TextBuilder&, size_t, size_t)>& fill) {
   std::vector<arrow::ArrayVector> parts(rows / chunk_rows + 1);
   parallel_ranges(rows, chunk_rows, [&](size_t begin, size_t end) {
     TextBuilder builder(type, end - begin);

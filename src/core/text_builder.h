@@ -39,6 +39,7 @@ class TextBuilder {
 };
 
 /// A column of which `fill(builder, begin, end)` makes each chunk, on all threads.
-Column text_column(const Type& type, size_t rows, size_t chunk_rows, const std::function<void(TextBuilder&, size_t, size_t)>& fill);
+Column text_column(const Type& type, size_t rows, size_t chunk_rows,
+                   const std::function<void(TextBuilder&, size_t, size_t)>& fill);
 
 }  // namespace shoal

@@ -62,7 +62,10 @@ struct Type {
   /// As messages spell it.
   std::string name() const;
 
-  bool operator==(const Type& other) const { return levels == other.levels && arrow->Equals(*other.arrow) && (original && other.original ? original->Equals(*other.original) : original == other.original); }
+  bool operator==(const Type& other) const {
+    return levels == other.levels && arrow->Equals(*other.arrow) &&
+           (original && other.original ? original->Equals(*other.original) : original == other.original);
+  }
 };
 
 /// The type that Arrow gives the results of a lane's arithmetic.

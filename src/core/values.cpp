@@ -71,7 +71,9 @@ void gather(size_t width, const void* source, const Index* indices, size_t count
 
 void scatter(size_t width, const void* source, const Index* indices, size_t count, void* target) {
   with_width(width, [=]<class T>(T) {
-for_keys(indices, count, [=](size_t i, Index index) { static_cast<T*>(target)[index] = static_cast<const T*>(source)[i]; });
+    for_keys(indices, count, [=](size_t i, Index index) {
+      static_cast<T*>(target)[index] = static_cast<const T*>(source)[i];
+    });
   });
 }
 

@@ -118,9 +118,9 @@ const Bool* both_valid(const Bool* a, const Bool* b, size_t count, Bool* room);
 /// Whether none of the bytes is 0.
 bool all_set(const Bool* flags, size_t count);
 
-/// Calls `visit(i, keys[i])` in order, for loops that store to where the key says. Where the processor may not
-/// guess past a store whose address is still unknown, as on many cloud machines, each key's load would wait
-/// for the store before it. Loading eight keys ahead is up to twice as fast.
+/// Calls `visit(i, keys[i])` in order, for loops that store to where the key says. Where the processor may
+/// not guess past a store whose address is still unknown, as on many cloud machines, each key's load would
+/// wait for the store before it. Loading eight keys ahead is up to twice as fast.
 template <class Key, class Visit>
 void for_keys(const Key* keys, size_t count, Visit visit) {
   constexpr size_t kBatch = 8;

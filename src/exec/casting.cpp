@@ -22,9 +22,10 @@ Term exact_float(Term integers) {
     result = is_small ? static_cast<Float>(static_cast<Int>(x)) : static_cast<Float>(x);
     return !is_small && static_cast<Wide>(result) != x;
   };
-  return checked<Float, Wide>({"exact float", arrow::float64(), {convert(integers, decimal_type(0))}}, compute, [](Wide x) {
-    return fmt::format("A float cannot hold {} exactly. To round it, use float(..) first.", x);
-  });
+  return checked<Float, Wide>(
+      {"exact float", arrow::float64(), {convert(integers, decimal_type(0))}}, compute, [](Wide x) {
+        return fmt::format("A float cannot hold {} exactly. To round it, use float(..) first.", x);
+      });
 }
 
 }  // namespace
@@ -41,7 +42,9 @@ Column convert_column(const Column& column, const DataType& type) {
   const Frame frame({}, column->length());
   Evaluation evaluation(frame);
   const Term values = decode(evaluation.graph.input(column));
-  const Term converted = Type(type).is(Family::Float) && values->type.is(Family::Integer) ? exact_float(values) : convert(values, type);
+  const Term converted = Type(type).is(Family::Float) && values->type.is(Family::Integer)
+                             ? exact_float(values)
+                             : convert(values, type);
   return to_column(evaluation.vectors({converted}, Level::Row)[0], type);
 }
 
@@ -51,8 +54,10 @@ Column stack(std::vector<Column> parts, std::string_view what) {
     const DataType common = common_column_type(type, part->type());
     const Type a = type_of_values(type);
     const Type b = type_of_values(part->type());
-    const bool rounds = common && Type(common).is(Family::Float) && (a.is(Family::Decimal) || b.is(Family::Decimal));
-    if (!common || rounds) fail_query("{} would mix {} and {}. {}", what, a.name(), b.name(), cast_advice(a, b));
+    const bool rounds =
+        common && Type(common).is(Family::Float) && (a.is(Family::Decimal) || b.is(Family::Decimal));
+    if (!common || rounds)
+      fail_query("{} would mix {} and {}. {}", what, a.name(), b.name(), cast_advice(a, b));
     type = common;
   }
   try {

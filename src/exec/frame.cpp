@@ -14,7 +14,8 @@ namespace shoal {
 namespace {
 
 constexpr std::pair<std::string_view, std::string_view> kForeignLiterals[] = {
-    {"True", "true"}, {"TRUE", "true"}, {"False", "false"}, {"FALSE", "false"}, {"None", "null"}, {"NULL", "null"}, {"NA", "null"}};
+    {"True", "true"}, {"TRUE", "true"}, {"False", "false"}, {"FALSE", "false"},
+    {"None", "null"}, {"NULL", "null"}, {"NA", "null"}};
 
 // Floats can be one key and still differ, as 0.0 and -0.0 do.
 bool equal_keys_are_identical(const DataType& type) {
@@ -175,7 +176,8 @@ Frame Frame::having_used(GroupingPtr grouping) const {
 
 Frame Frame::take(const Selection& selection) const {
   const RowMover mover(selection, columns_.empty() ? 0 : rows_);
-  Frame taken = map_columns(selection.rows.size(), [&](const NamedColumn& each) { return mover.take(each.column); });
+  Frame taken =
+      map_columns(selection.rows.size(), [&](const NamedColumn& each) { return mover.take(each.column); });
   if (const GroupingPtr used = keys_.empty() ? nullptr : known(keys_)->used) {
     auto inherited = [used, rows = selection.rows] {
       return Reader(Vector(used->groups_of(rows)), Lane::Int);
@@ -203,27 +205,30 @@ Frame Frame::slice(size_t begin, size_t end) const {
 Frame Frame::permute_within_groups(const Buffer<Index>& rows) const {
   const RowMover mover({rows}, rows_);
   Frame moved = map_columns(rows_, [&](const NamedColumn& each) {
-    return is_key(each.name) && equal_keys_are_identical(each.column->type())
-               ? each.column
-               : mover.take(each.column);
+    return is_key(each.name) && equal_keys_are_identical(each.column->type()) ? each.column
+                                                                              : mover.take(each.column);
   });
   if (!keys_.empty()) moved.learn(keys_, known(keys_)->groups);
   return moved;
 }
 
 size_t most_rows(double bytes_per_row) {
-  return static_cast<size_t>(std::min<double>(kNoIndex - 1, static_cast<double>(memory_limit()) / bytes_per_row));
+  return static_cast<size_t>(
+      std::min<double>(kNoIndex - 1, static_cast<double>(memory_limit()) / bytes_per_row));
 }
 
 std::string too_many_rows(Wide rows, double bytes_per_row) {
   const size_t most = most_rows(bytes_per_row);
   return fmt::format("{} rows, and {} {}.", fmt::group_digits(static_cast<uint64_t>(rows)),
-                     rows >= kNoIndex ? "a table in memory can have" : fmt::format("{:.1f} GB of memory can hold", static_cast<double>(memory_limit()) / 1e9),
+                     rows >= kNoIndex ? "a table in memory can have"
+                                      : fmt::format("{:.1f} GB of memory can hold",
+                                                    static_cast<double>(memory_limit()) / 1e9),
                      fmt::group_digits(rows >= kNoIndex ? kNoIndex - 1 : most));
 }
 
 void check_size(std::string_view subject, Wide rows, double bytes_per_row) {
-  if (rows > most_rows(bytes_per_row)) fail_data("{} would have {}", subject, too_many_rows(rows, bytes_per_row));
+  if (rows > most_rows(bytes_per_row))
+    fail_data("{} would have {}", subject, too_many_rows(rows, bytes_per_row));
 }
 
 double bytes_per_row(const Frame& frame) {

@@ -13,8 +13,6 @@
 namespace shoal {
 namespace {
 
-
-
 /// One block of every step of a pass.
 class Registers {
  public:
@@ -30,7 +28,8 @@ class Registers {
   }
   Inputs arguments_of(Term step, size_t from = 0) {
     arguments_.clear();
-    for (const Term argument : step->arguments) arguments_.push_back(values[argument->id].from(from, width_of(argument->type.lane)));
+    for (const Term argument : step->arguments)
+      arguments_.push_back(values[argument->id].from(from, width_of(argument->type.lane)));
     return arguments_;
   }
 
@@ -158,11 +157,13 @@ class PieceRunner {
     return reducers;
   }
 
-  static void reduce_block(const Pass& pass, const Reducers& reducers, Registers& registers, Slots slots, size_t count) {
+  static void reduce_block(const Pass& pass, const Reducers& reducers, Registers& registers, Slots slots,
+                           size_t count) {
     auto add = [&](Slots part, size_t begin, size_t end) {
       for (size_t index = 0; index < reducers.size(); ++index) {
         const Term step = pass.reductions[index];
-        const Bool* keep = step->rows.keep ? registers.values[step->rows.keep->id].as<Bool>() + begin : nullptr;
+        const Bool* keep =
+            step->rows.keep ? registers.values[step->rows.keep->id].as<Bool>() + begin : nullptr;
         reducers[index]->add(part, keep, registers.arguments_of(step, begin), end - begin);
       }
     };

@@ -96,7 +96,8 @@ Vector SpanDriver::run(Term step) {
   if (placement == Placement::Rows) return scattered(result, arrangement.rows);
   if (piece_.groups == 1) return result;
   const Buffer<Index> turns(piece_.rows());
-  take_turns(group_of_row_.data(), turns.size(), Buffer<Index>::copy_of(arrangement.starts).data(), [out = turns.data()](size_t row, Index turn) { out[row] = turn; });
+  take_turns(group_of_row_.data(), turns.size(), Buffer<Index>::copy_of(arrangement.starts).data(),
+             [out = turns.data()](size_t row, Index turn) { out[row] = turn; });
   return gathered(result.values(), step->type.lane, turns);
 }
 

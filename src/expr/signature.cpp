@@ -16,7 +16,8 @@ Expr literal_of(const std::string& text) {
 
 // For the arguments that other libraries have.
 std::string hint_for(std::string_view function, std::string_view argument) {
-  if (argument == "descending" || argument == "ascending" || argument == "reverse") return "To reverse a key, write desc(key).";
+  if (argument == "descending" || argument == "ascending" || argument == "reverse")
+    return "To reverse a key, write desc(key).";
   if (argument == "by" && function == "join") return "Name the keys with on.";
   if (argument == "within" && function == "join") return "It goes inside closest(..).";
   if (argument == "by") return "To work by groups, call group_by(..) first.";
@@ -69,7 +70,8 @@ Matched Signature::match(const Arguments& arguments) const {
         std::vector<std::string> known;
         for (const Parameter& parameter : parameters_) known.push_back(parameter.name);
         const std::string hint = hint_for(name_, argument.name);
-        fail_query("There is no argument {:?}.{} {}", argument.name, did_you_mean(argument.name, known), hint.empty() ? "Write " + text_ + "." : hint);
+        fail_query("There is no argument {:?}.{} {}", argument.name, did_you_mean(argument.name, known),
+                   hint.empty() ? "Write " + text_ + "." : hint);
       } else {
         fail_query("{} takes {} by position. Write {}.", name_,
                    counted(static_cast<int64_t>(positional_), "argument"), text_);
@@ -79,7 +81,9 @@ Matched Signature::match(const Arguments& arguments) const {
   for (size_t index = 0; index < parameters_.size(); ++index) {
     const auto& [name, fallback] = parameters_[index];
     const std::optional<Expr>& value = values[index] ? values[index] : fallback;
-    if (!value) fail_query("The argument {:?} is missing. Write {}.{}", name, text_, name_ == "count" ? " To count rows, write n()." : "");
+    if (!value)
+      fail_query("The argument {:?} is missing. Write {}.{}", name, text_,
+                 name_ == "count" ? " To count rows, write n()." : "");
     matched.named.emplace_back(name, *value);
   }
   return matched;

@@ -39,7 +39,8 @@ Term Binder::bind(const Expr& expr, Term (*adapt)(Term)) {
 }
 
 Term Binder::bind_column(const Expr& expr, Term (*adapt)(Term)) {
-  if (const auto* text = std::get_if<std::string>(&expr.node().value); text && has_column(*text)) refuse_quoted_name(expr);
+  if (const auto* text = std::get_if<std::string>(&expr.node().value); text && has_column(*text))
+    refuse_quoted_name(expr);
   return bind(expr, adapt);
 }
 
@@ -108,8 +109,11 @@ Term Call::constant(std::string_view name, std::string_view wanted,
                     std::initializer_list<Family> families) const {
   const Override unguarded(graph.guard, nullptr);
   const Term term = is_name(expr(name)) ? nullptr : (*this)[name];
-  if (!term || term->level != Level::Constant || term->nullable || std::ranges::count(families, term->type.family) == 0) {
-    reject(name, fmt::format("{} must be {}{}. Write {}.", name, wanted, !term || term->level != Level::Constant ? ", not a column" : "", signature_.text()));
+  if (!term || term->level != Level::Constant || term->nullable ||
+      std::ranges::count(families, term->type.family) == 0) {
+    reject(name,
+           fmt::format("{} must be {}{}. Write {}.", name, wanted,
+                       !term || term->level != Level::Constant ? ", not a column" : "", signature_.text()));
   }
   return term;
 }

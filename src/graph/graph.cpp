@@ -72,11 +72,12 @@ Term Graph::input(const Column& column) {
   const Column usable = computable(column);
   const Reader reader(usable);
   Type type(usable);
-  if (const auto id = column->type()->id(); id == arrow::Type::EXTENSION || (id == arrow::Type::DECIMAL256 && usable != column)) type.original = column->type();
-  known = intern(std::move(key), {.operation = Node::Input{reader},
-                                  .type = type,
-                                  .level = Level::Row,
-                                  .nullable = reader.nullable()});
+  if (const auto id = column->type()->id();
+      id == arrow::Type::EXTENSION || (id == arrow::Type::DECIMAL256 && usable != column))
+    type.original = column->type();
+  known = intern(
+      std::move(key),
+      {.operation = Node::Input{reader}, .type = type, .level = Level::Row, .nullable = reader.nullable()});
   columns_.emplace(known, column);
   return known;
 }

@@ -12,7 +12,6 @@ namespace {
 
 constexpr Word kAllBits = ~Word{0};
 
-
 // `kKeep.data() + kShortText - n` masks the first n bytes.
 constexpr auto kKeep = [] {
   std::array<uint8_t, 2 * kShortText> mask{};
@@ -74,7 +73,8 @@ void KeyEncoder::fit(size_t key) {
     if (longest >= kShortText || !tuning.inline_text) return append({.key = key, .form = Form::HashedText});
     return append({.key = key, .form = Form::ShortText, .words = longest / sizeof(Word) + 1});
   }
-  if ((reader.lane() == Lane::Int && (keys_.size() > 1 || !is_sparse(reader))) || reader.lane() == Lane::Bool) {
+  if ((reader.lane() == Lane::Int && (keys_.size() > 1 || !is_sparse(reader))) ||
+      reader.lane() == Lane::Bool) {
     const auto [least, most] = reader.bounds();
     const Word span = least > most ? 0 : static_cast<Word>(most) - static_cast<Word>(least);
     if (span < kAllBits - 1) {
@@ -125,11 +125,13 @@ void KeyEncoder::write(const Field& field, Values values, size_t count, Word* wo
   switch (field.form) {
     case Form::Packed: {
       auto offset = [=, least = field.least](size_t i) { return values.as<Word>()[i] - least; };
-      if (field.factor == 1 && !values.valid) each(offset);
-      else each([=, null = field.radix - 1, factor = field.factor](size_t i) {
-        const Word value = offset(i);
-        return (values.has(i) ? value : null) * factor;
-      });
+      if (field.factor == 1 && !values.valid)
+        each(offset);
+      else
+        each([=, null = field.radix - 1, factor = field.factor](size_t i) {
+          const Word value = offset(i);
+          return (values.has(i) ? value : null) * factor;
+        });
       if (fits == nullptr) return;
       return vectorized([=, span = field.span] {
         for (size_t i = 0; i < count; ++i) fits[i] &= Bool{offset(i) <= span} | Bool{!values.has(i)};
@@ -139,9 +141,12 @@ void KeyEncoder::write(const Field& field, Values values, size_t count, Word* wo
       return each([=, factor = field.factor](size_t i) { return values.has(i) ? 0 : factor; });
     case Form::Whole:
       if (lane == Lane::Float) {
-        return each([=](size_t i) -> Word { return values.has(i) ? float_key(values.as<Float>()[i]) ^ kSignBit : 0; });
+        return each([=](size_t i) -> Word {
+          return values.has(i) ? float_key(values.as<Float>()[i]) ^ kSignBit : 0;
+        });
       }
-      if (field.words == 1) return each([=](size_t i) { return values.has(i) ? values.as<Word>()[i] ^ kSignBit : 0; });
+      if (field.words == 1)
+        return each([=](size_t i) { return values.has(i) ? values.as<Word>()[i] ^ kSignBit : 0; });
       for (size_t word = field.words; word-- > 0; ++out) {
         each([=, step = field.words](size_t i) {
           return values.has(i) ? values.as<Word>()[i * step + word] ^ (word + 1 == step ? kSignBit : 0) : 0;

@@ -35,8 +35,6 @@ class KeyEncoder {
   /// Whether each row of `keys` has the same hashed text as the fitted row `partners[row]`, if it has one.
   bool confirms(std::span<const Reader> keys, const Index* partners) const;
 
-  
-
  private:
   enum class Form : uint8_t { Packed, NullFlag, Whole, ShortText, HashedText };
 

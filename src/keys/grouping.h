@@ -53,7 +53,6 @@ class Grouping {
 
   /// One block of a piece, from the arranged position `begin`.
   virtual Slots slots(const Piece& piece, size_t begin, size_t count, Index* room) const = 0;
-  
 
   /// A column in arranged order.
   virtual Reader arrange(const Reader& column) const { return column; }
@@ -67,7 +66,9 @@ class Grouping {
   /// For the groups piece after piece, their positions in group order.
   Buffer<Index> group_positions() const;
   Buffer<Index> group_of_row() const;
-  Buffer<Index> groups_of(std::span<const Index> rows) const { return Vector(group_of_row()).pick(rows).indices(); }
+  Buffer<Index> groups_of(std::span<const Index> rows) const {
+    return Vector(group_of_row()).pick(rows).indices();
+  }
 
  protected:
   Grouping() = default;

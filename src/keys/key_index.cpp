@@ -57,7 +57,8 @@ void KeyIndex::index_directly(const Bool* usable) {
         __builtin_prefetch(rows + keys[std::min(i + 32, count - 1)], 1);
         const std::atomic_ref row(rows[keys[i]]);
         // Where a few keys repeat, writing every time would have the threads fight over them.
-        if ((usable == nullptr || usable[at + i] != 0) && (!is_crowded || row.load(std::memory_order_relaxed) == kNoIndex)) {
+        if ((usable == nullptr || usable[at + i] != 0) &&
+            (!is_crowded || row.load(std::memory_order_relaxed) == kNoIndex)) {
           row.store(at + i, std::memory_order_relaxed);
         }
       }

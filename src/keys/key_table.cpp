@@ -2,8 +2,6 @@
 
 #include "core/bits.h"
 
-
-
 namespace shoal {
 namespace {
 
@@ -42,15 +40,14 @@ size_t probe(const Index* slots, size_t mask, const Word* keys, const Word* key,
 }
 
 // Looks in each key's first slot, without a branch, and lists the keys that are not there.
-size_t glance(const Index* slots, size_t mask, const Word* keys, const Word* words, const Word* hashes, size_t count, auto width,
-              Index* ids, Index* missed) {
+size_t glance(const Index* slots, size_t mask, const Word* keys, Index last, const Word* words,
+              const Word* hashes, size_t count, auto width, Index* ids, Index* missed) {
   for (size_t i = 0; i < count; ++i) ids[i] = slots[(hashes[i] >> kSlotShift) & mask];
   Bool is_missed[kBlockRows];
   for (size_t i = 0; i < count; ++i) {
-    Index id = ids[i];
-    asm("" : "+r"(id));  // vectorised, this loop is several times slower
-    const Index is_empty = id == kNoIndex ? 1 : 0;
-    is_missed[i] = is_empty | Index{!same_key(keys + size_t{id + is_empty} * width, words + i * width, width)};
+    // No comparison may feed the address, or each load would wait for the one before.
+    is_missed[i] = (ids[i] == kNoIndex) |
+                   !same_key(keys + size_t{std::min(ids[i], last)} * width, words + i * width, width);
   }
   return list_set(is_missed, count, 0, missed);
 }
@@ -64,7 +61,8 @@ void hash_keys(const Word* words, size_t width, size_t count, Word* hashes) {
       Word hash = 0;
       for (size_t word = 0; word < stride; word += 2) {
         const Word partner = word + 1 < stride ? key[word + 1] : 0;
-        hash ^= fold(key[word] ^ (0xd6e8feb86659fd93 * (word + 1)), partner ^ (0x9e3779b97f4a7c15 * (word + 1)));
+        hash ^=
+            fold(key[word] ^ (0xd6e8feb86659fd93 * (word + 1)), partner ^ (0x9e3779b97f4a7c15 * (word + 1)));
       }
       hashes[i] = hash;
     }
@@ -113,7 +111,8 @@ void KeyTable::insert(const Word* words, size_t count, Index position, Index* id
       const size_t mask = slots_.size() - 1;
       size_t size = size_;
       Index missed[kBlockRows];
-      const size_t misses = glance(slots, mask, keys, words + begin * width, hashes, rows, width, ids + begin, missed);
+      const size_t misses = glance(slots, mask, keys, std::max<size_t>(size, 1) - 1, words + begin * width,
+                                   hashes, rows, width, ids + begin, missed);
       for (size_t miss = 0; miss < misses; ++miss) {
         const size_t i = begin + missed[miss];
         const Word* key = words + i * width;
@@ -134,13 +133,14 @@ void KeyTable::find(const Word* words, size_t count, Index* ids) const {
   if (size_ == 0) return static_cast<void>(std::fill_n(ids, count, kNoIndex));
   Word hashes[kBlockRows];
   hash_keys(words, width_, count, hashes);
-  with_words(width_,
-             [=, &hashes, slots = slots_.data(), mask = slots_.size() - 1, keys = keys_.data()](auto width) {
-               Index missed[kBlockRows];
-    for (const Index i : std::span(missed, glance(slots, mask, keys, words, hashes, count, width, ids, missed))) {
+  with_words(width_, [=, this, &hashes, slots = slots_.data(), mask = slots_.size() - 1,
+                      keys = keys_.data()](auto width) {
+    Index missed[kBlockRows];
+    for (const Index i :
+         std::span(missed, glance(slots, mask, keys, size_ - 1, words, hashes, count, width, ids, missed))) {
       ids[i] = slots[probe(slots, mask, keys, words + i * width, hashes[i], width)];
     }
-             });
+  });
 }
 
 }  // namespace shoal

@@ -14,7 +14,6 @@
 namespace shoal {
 namespace {
 
-
 // Below this many tied rows, comparing their keys beats encoding them again.
 constexpr size_t kFewRows = 24;
 
@@ -237,7 +236,8 @@ Buffer<Index> find_starts(size_t count, const Index* group_of_row, size_t groups
 template <class T, class ValueOf>
 void distribute(const Buffer<Index>& starts, const Index* group_of_row, T* target, ValueOf value_of) {
   const Buffer<Index> cursors = Buffer<Index>::copy_of(starts);
-  take_turns(group_of_row, starts[starts.size() - 1], cursors.data(), [=](size_t row, Index place) { target[place] = value_of(row); });
+  take_turns(group_of_row, starts[starts.size() - 1], cursors.data(),
+             [=](size_t row, Index place) { target[place] = value_of(row); });
 }
 
 }  // namespace

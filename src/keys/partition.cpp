@@ -26,7 +26,9 @@ void scatter_to_places(size_t width, const void* source, const uint16_t* places,
     });
   }
   with_width(width, [=]<class T>(T) {
-    for_keys(places, count, [=](size_t i, Index place) { static_cast<T*>(target)[place] = static_cast<const T*>(source)[i]; });
+    for_keys(places, count, [=](size_t i, Index place) {
+      static_cast<T*>(target)[place] = static_cast<const T*>(source)[i];
+    });
   });
 }
 
@@ -44,9 +46,10 @@ const uint16_t* Partition::place(size_t begin, std::span<const uint16_t> piece_o
   uint16_t* places = &places_[begin];
   const uint16_t* piece = piece_of_row.data();
   const size_t count = piece_of_row.size();
-for_keys(piece, count, [sizes = starts + 1](size_t, Index own) { ++sizes[own]; });
+  for_keys(piece, count, [sizes = starts + 1](size_t, Index own) { ++sizes[own]; });
   std::partial_sum(starts, starts + pieces_ + 1, starts);
-  take_turns(piece, count, std::vector(starts, starts + pieces_).data(), [=](size_t i, Index place) { places[i] = place; });
+  take_turns(piece, count, std::vector(starts, starts + pieces_).data(),
+             [=](size_t i, Index place) { places[i] = place; });
   return places;
 }
 
@@ -91,7 +94,8 @@ void Partition::unsplit_morsel(size_t begin, size_t width, const void* source, v
   const auto* bytes = static_cast<const std::byte*>(source);
   for (size_t piece = 0; piece < pieces_; ++piece) {
     const Slice next = slice(begin / morsel_rows_, std::min(piece + 2, pieces_ - 1));
-    for (size_t at = 0; at < std::min<size_t>(next.rows * width, 2048); at += 64) __builtin_prefetch(bytes + next.arranged * width + at);
+    for (size_t at = 0; at < std::min<size_t>(next.rows * width, 2048); at += 64)
+      __builtin_prefetch(bytes + next.arranged * width + at);
     const Slice part = slice(begin / morsel_rows_, piece);
     std::memcpy(&stage[part.place * width], bytes + part.arranged * width, part.rows * width);
   }
@@ -108,7 +112,9 @@ Values Partition::unsplit_morsel(size_t begin, const Vector& arranged, Output ro
 Vector Partition::unsplit(const Vector& arranged) const {
   Vector restored(arranged.storage(), rows_);
   Bool* valid = arranged.values().valid ? restored.valid() : nullptr;
-  parallel_ranges(rows_, morsel_rows_, [&](size_t begin, size_t) { unsplit_morsel(begin, arranged, {restored.at(begin), valid ? valid + begin : nullptr}); });
+  parallel_ranges(rows_, morsel_rows_, [&](size_t begin, size_t) {
+    unsplit_morsel(begin, arranged, {restored.at(begin), valid ? valid + begin : nullptr});
+  });
   return restored;
 }
 

@@ -89,7 +89,8 @@ class Partitioned final : public Grouping {
   Partitioned(const KeyEncoder& keys, int bits, const std::vector<Word>& hot)
       : partition_(keys.rows(), size_t{hot.empty() ? 1U : 2U} << bits), has_hot_keys_(!hot.empty()) {
     const Word range = keys.range();
-    dense_ = tuning.direct && hot.empty() && range > 0 && range <= std::min(kShortIds << bits, 4 * keys.rows() + 64);
+    dense_ = tuning.direct && hot.empty() && range > 0 &&
+             range <= std::min(kShortIds << bits, 4 * keys.rows() + 64);
     if (dense_) {
       // The low bits choose the piece, turned by the high ones so that no stride favours a piece.
       auto encode = [&](size_t begin, size_t count, uint16_t* rest, uint16_t* piece) {
@@ -122,8 +123,9 @@ class Partitioned final : public Grouping {
 
   Strategy strategy() const override { return Strategy::Partition; }
   std::string describe() const override {
-    return fmt::format("partition by {} into {}{}, because the work would not fit in cache at once", dense_ ? "dense keys" : "hash",
-                       counted(static_cast<int64_t>(pieces_.size()), "piece"), has_hot_keys_ ? ", with frequent keys apart" : "");
+    return fmt::format("partition by {} into {}{}, because the work would not fit in cache at once",
+                       dense_ ? "dense keys" : "hash", counted(static_cast<int64_t>(pieces_.size()), "piece"),
+                       has_hot_keys_ ? ", with frequent keys apart" : "");
   }
 
   Slots slots(const Piece& piece, size_t begin, size_t count, Index* room) const override {
@@ -283,7 +285,8 @@ class Partitioned final : public Grouping {
 }  // namespace
 
 GroupingPtr group_by_partition(const KeyEncoder& keys) {
-  const int bits = std::countr_zero(std::min(std::bit_ceil(keys.rows() / tuning.piece_rows + 1), kMostPieces));
+  const int bits =
+      std::countr_zero(std::min(std::bit_ceil(keys.rows() / tuning.piece_rows + 1), kMostPieces));
   return std::make_shared<Partitioned>(keys, bits, find_hot_keys(keys, bits));
 }
 

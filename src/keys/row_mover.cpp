@@ -22,7 +22,8 @@ bool pays_to_split(std::span<const Index> rows, size_t source_rows) {
 
 }  // namespace
 
-RowMover::RowMover(Selection selection, size_t source_rows) : selection_(std::move(selection)), source_rows_(source_rows) {
+RowMover::RowMover(Selection selection, size_t source_rows)
+    : selection_(std::move(selection)), source_rows_(source_rows) {
   const Buffer<Index>& rows = selection_.rows;
   if (!pays_to_split(rows, source_rows)) return;
   shift_ = std::bit_width(std::max(tuning.piece_rows / 2, source_rows / kMostPieces));
@@ -41,7 +42,7 @@ RowMover::RowMover(Selection selection, size_t source_rows) : selection_(std::mo
 
 Column RowMover::take(const Column& column) const {
   const Type type(column);
-  if (!partition_ || !moves_as_values(column) ) return shoal::take(column, selection_);
+  if (!partition_ || !moves_as_values(column)) return shoal::take(column, selection_);
   const Reader reader(column);
   const Vector arranged(type.storage, arranged_rows_.size());
   Bool* valid = reader.nullable() || selection_.missing ? arranged.valid() : nullptr;
@@ -51,17 +52,21 @@ Column RowMover::take(const Column& column) const {
     const size_t count = partition_->piece_begin(piece + 1) - begin;
     const bool is_missing = piece + 1 == partition_->pieces();
     if (count == 0) return;
-    if (!is_missing) reader.prefetch(piece << shift_, std::min(size_t{1} << shift_, source_rows_ - (piece << shift_)));
-    reader.gather(arranged_rows_.data<Index>() + begin, count, is_missing, {arranged.at(begin), valid ? valid + begin : nullptr});
+    if (!is_missing)
+      reader.prefetch(piece << shift_, std::min(size_t{1} << shift_, source_rows_ - (piece << shift_)));
+    reader.gather(arranged_rows_.data<Index>() + begin, count, is_missing,
+                  {arranged.at(begin), valid ? valid + begin : nullptr});
     // Each morsel of the result then finds its bytes in a few runs, not all over the column.
     if (type.lane == Lane::Text) arena.keep_all({arranged.data<Text>() + begin, count});
   });
   if (type.lane != Lane::Text) return to_column(partition_->unsplit(arranged), type);
-  return text_column(type, arranged.size(), partition_->morsel_rows(), [&](TextBuilder& builder, size_t begin, size_t end) {
-    const Vector room(Lane::Text, end - begin);
-    const Values texts = partition_->unsplit_morsel(begin, arranged, {room.data(), room.valid()});
-    for_blocks(0, end - begin, [&](size_t at, size_t count) { builder.append(texts.from(at, sizeof(Text)), count); });
-  });
+  return text_column(
+      type, arranged.size(), partition_->morsel_rows(), [&](TextBuilder& builder, size_t begin, size_t end) {
+        const Vector room(Lane::Text, end - begin);
+        const Values texts = partition_->unsplit_morsel(begin, arranged, {room.data(), room.valid()});
+        for_blocks(0, end - begin,
+                   [&](size_t at, size_t count) { builder.append(texts.from(at, sizeof(Text)), count); });
+      });
 }
 
 }  // namespace shoal

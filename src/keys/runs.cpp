@@ -44,7 +44,7 @@ class Runs final : public Grouping {
     }
     std::memset(room, 0, count * sizeof(Index));
     for (; next != last && *next < begin + count; ++next) room[*next - begin] = 1;
-    #pragma GCC unroll 8
+#pragma GCC unroll 8
     for (size_t i = 0; i < count; ++i) room[i] = slot += room[i];
     return {.of_row = room, .in_runs = true};
   }

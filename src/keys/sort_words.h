@@ -9,7 +9,8 @@ namespace shoal {
 /// Sorts on this thread.
 void sort_words(std::span<Word> words);
 
-/// Sorts, on all threads if there are many, words that use only their low `bits`. `spare` is room for as many.
+/// Sorts, on all threads if there are many, words that use only their low `bits`. `spare` is room for as
+/// many.
 void sort_words(std::span<Word> words, int bits, Word* spare);
 
 /// Moves the value of rank `rank` to that position, with none larger before it and none smaller after.

@@ -39,7 +39,7 @@ class Direct final : public Grouping {
   Slots slots(const Piece& piece, size_t begin, size_t count, Index* room) const override {
     return {keys_.encode_dense(begin, count, room), piece.groups == 1};
   }
-  
+
   Buffer<Index> first_rows() const override { return first_rows_; }
 
  private:

@@ -76,7 +76,8 @@ class Lexer {
     }
     ++at_;
     if (first == '!') fail("In Shoal this is spelled `not`.");
-    fail(fmt::format("This character has no meaning here. {}Put a name that has it in `backticks`.", first == '.' ? "Call a function as mean(x). " : ""));
+    fail(fmt::format("This character has no meaning here. {}Put a name that has it in `backticks`.",
+                     first == '.' ? "Call a function as mean(x). " : ""));
   }
 
   Token number() {

@@ -70,7 +70,8 @@ class Parser {
   }
   void expect(std::string_view mark, std::string_view what) {
     if (accept(mark)) return;
-    const auto* slip = std::ranges::find(kSlips, peek().text, &std::pair<std::string_view, std::string_view>::first);
+    const auto* slip =
+        std::ranges::find(kSlips, peek().text, &std::pair<std::string_view, std::string_view>::first);
     const bool is_known = slip != std::end(kSlips) && peek().kind != Token::Kind::Text;
     fail(peek(), fmt::format("Expected {}.{}{}", what, is_known ? " " : "", is_known ? slip->second : ""));
   }

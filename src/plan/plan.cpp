@@ -80,7 +80,8 @@ class Runner {
     const size_t start = trace ? trace->size() : 0;
     try {
       Frame result = run(steps);
-      for (size_t line = start; trace && line < trace->size(); line = trace->find('\n', line) + 1) trace->insert(line, "    ");
+      for (size_t line = start; trace && line < trace->size(); line = trace->find('\n', line) + 1)
+        trace->insert(line, "    ");
       return result;
     } catch (const Error& error) {
       throw Quoted{error};

@@ -9,8 +9,11 @@ Frame select(const VerbCall& call) {
   if (call.rest().empty()) fail_query("This needs at least one column.");
   for (const Argument& argument : call.rest()) {
     const Arguments& operands = argument.value.node().arguments;
-    if (!argument.name.empty() || !is_call(argument.value, "-") || operands.size() != 1 || !is_name(operands[0].value)) continue;
-    blaming(argument.value, [] { fail_query("To leave a column out, use drop. To negate it, give the result a name."); });
+    if (!argument.name.empty() || !is_call(argument.value, "-") || operands.size() != 1 ||
+        !is_name(operands[0].value))
+      continue;
+    blaming(argument.value,
+            [] { fail_query("To leave a column out, use drop. To negate it, give the result a name."); });
   }
   const Frame defined = define_columns(call.frame, call.rest());
   Names chosen;

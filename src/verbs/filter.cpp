@@ -58,7 +58,8 @@ Frame filter(const VerbCall& call) {
   const Vector verdicts = evaluation.vectors({skips_nulls ? is_true(all) : all}, Level::Row)[0];
   if (!all_set(verdicts.values().valid, verdicts.size()))
     fail_on_nulls(call, evaluation, conditions, all, kLevel);
-  return call.frame.having_used(evaluation.grouping()).keep(positions_of(verdicts.data<Bool>(), verdicts.size()));
+  return call.frame.having_used(evaluation.grouping())
+      .keep(positions_of(verdicts.data<Bool>(), verdicts.size()));
 }
 
 Frame distinct(const VerbCall& call) {

@@ -43,7 +43,8 @@ Frame summarize(const Frame& frame, const Arguments& definitions) {
   for (const std::string& key : frame.keys()) keys.push_back(frame.at(key));
   const Grouping& grouping = *evaluation.grouping();
   Frame result(keys, keys.empty() ? 1 : frame.rows());
-  if (!keys.empty() && grouping.groups() < frame.rows()) result = result.take({.rows = grouping.first_rows(), .ascends = true});
+  if (!keys.empty() && grouping.groups() < frame.rows())
+    result = result.take({.rows = grouping.first_rows(), .ascends = true});
   NamedColumns summaries;
   for (size_t index = 0; index < values.size(); ++index)
     summaries.push_back({name_of(definitions[index]), values[index]});

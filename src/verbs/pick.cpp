@@ -65,10 +65,13 @@ Term within_best(const KeptRows& rows, Term key, size_t n) {
 // At least those rows. For a small n, a state per group sets the bar, and no row has to move.
 Term contenders(const KeptRows& rows, Term key, size_t n, bool largest) {
   if (key->type.lane != Lane::Int) return rows.keep;
-  key = largest ? retype(key, arrow::int64()) : elementwise<Int>({"reversed", arrow::int64(), {key}}, std::bit_not());
+  key = largest ? retype(key, arrow::int64())
+                : elementwise<Int>({"reversed", arrow::int64(), {key}}, std::bit_not());
   if (n > 10) return within_best(rows, key, n);
   const Step step{"leaders", arrow::int64(), {key}};
-  const Term bar = n <= 2 ? rows.fold<Leaders<2>>(step) : n <= 4 ? rows.fold<Leaders<4>>(step) : rows.fold<Leaders<10>>(step);
+  const Term bar = n <= 2   ? rows.fold<Leaders<2>>(step)
+                   : n <= 4 ? rows.fold<Leaders<4>>(step)
+                            : rows.fold<Leaders<10>>(step);
   return keep_if(rows.keep, compare(Comparison::GreaterEqual, key, bar));
 }
 
@@ -86,8 +89,7 @@ Frame sample(const VerbCall& call) {
                        [seed = scramble(call.whole("seed"))](Int row) {
                          return static_cast<Int>(scramble(seed + (row + 1) * 0x9e3779b97f4a7c15));
                        });
-  const Buffer<Index> rows =
-      evaluation.rows_where(within_best({evaluation.graph}, lot, call.whole("n", 0)));
+  const Buffer<Index> rows = evaluation.rows_where(within_best({evaluation.graph}, lot, call.whole("n", 0)));
   return call.frame.having_used(evaluation.grouping()).keep(rows);
 }
 
@@ -106,8 +108,7 @@ Frame best(const VerbCall& call) {
   const Buffer<Index> candidates = evaluation.rows_where(contenders(pickable, as_key(value), n, kLargest));
 
   const GroupingPtr grouping = evaluation.grouping() ? evaluation.grouping() : frame.grouping();
-  const Buffer<Index> groups =
-      grouping->groups() > 1 ? grouping->groups_of(candidates) : Buffer<Index>();
+  const Buffer<Index> groups = grouping->groups() > 1 ? grouping->groups_of(candidates) : Buffer<Index>();
   const Frame few({}, candidates.size());
   Evaluation among(few);
   const SortColumns order(among, {{sortable(among.graph.input(take(values, {candidates}))), kLargest}});
@@ -120,7 +121,10 @@ Frame best(const VerbCall& call) {
       }
     }
   });
-  const Buffer<Index> winners = Vector(candidates).pick(Vector(sorted.rows).pick(positions_of(wins.data(), wins.size())).indices()).indices();
+  const Buffer<Index> winners =
+      Vector(candidates)
+          .pick(Vector(sorted.rows).pick(positions_of(wins.data(), wins.size())).indices())
+          .indices();
   const Frame picked = frame.take({winners});
   return frame.keys().empty() ? picked : picked.known_clustered(frame.keys());
 }

@@ -51,7 +51,8 @@ Frame pivot_longer(const VerbCall& call) {
   const Names names = column_names(frame, call.rest_values());
   if (names.empty()) fail_query("This needs at least one column.");
   const Frame others = without(frame, names);
-  if (others.columns().size() + names.size() != frame.columns().size()) fail_query("A column is named twice.");
+  if (others.columns().size() + names.size() != frame.columns().size())
+    fail_query("A column is named twice.");
   check_size("The result", Wide{frame.rows()} * names.size(), bytes_per_row(others) + 4 * sizeof(Int));
   const size_t rows = frame.rows() * names.size();
   auto selection = [&](size_t per_row, size_t per_name) {
@@ -83,7 +84,8 @@ Frame line_keys(const VerbCall& call, const Names& pivoted) {
   const Frame others = without(call.frame, pivoted);
   if (!call.has("keys")) return others;
   const Names named = column_names(call.frame, items_of(call.expr("keys")));
-  if (std::ranges::find_first_of(named, pivoted) != named.end()) call.reject("keys", "keys cannot include names_from or values_from.");
+  if (std::ranges::find_first_of(named, pivoted) != named.end())
+    call.reject("keys", "keys cannot include names_from or values_from.");
   NamedColumns columns;
   for (const std::string& key : others.keys()) {
     if (std::ranges::count(named, key) == 0) columns.push_back(others.at(key));
@@ -117,8 +119,9 @@ Frame pivot_wider(const VerbCall& call) {
   Buffer<Index> first_rows = lines->first_rows();
   first_rows.truncate(std::min(first_rows.size(), frame.rows()));
   const double cell_bytes = bytes_per_row(Frame({frame.at(values_from)}, frame.rows()));
-  check_size(fmt::format("With {}, the result", counted(static_cast<int64_t>(labels->groups()), "new column")), first_rows.size(),
-             cell_bytes * static_cast<double>(labels->groups()));
+  check_size(
+      fmt::format("With {}, the result", counted(static_cast<int64_t>(labels->groups()), "new column")),
+      first_rows.size(), cell_bytes * static_cast<double>(labels->groups()));
 
   const Buffer<Index> line_of_row = lines->group_of_row();
   const GroupedRows by_label = rows_by_group(*labels);

@@ -73,7 +73,8 @@ const Verb& Verbs::find(const std::string& name) const {
   }
   for (const Function& function : Registry::instance().functions()) {
     if (function.signature.name() != name) continue;
-    fail_query("{0} is a function, not a verb. Write {1}({0}(..)).", name, function.kind == "aggregate" ? "summarize" : "mutate");
+    fail_query("{0} is a function, not a verb. Write {1}({0}(..)).", name,
+               function.kind == "aggregate" ? "summarize" : "mutate");
   }
   Names known;
   for (const Verb& verb : verbs_) known.push_back(verb.signature.name());

@@ -17,7 +17,8 @@ Term bind_aggregate(const Aggregate& aggregate, Call& call) {
     rows.keep = keep_if(nullptr, call.get("where", to_condition));
     if (rows.keep) call.graph.guard = keep_if(call.graph.guard, rows.keep);
     for (const Argument& argument : call.named()) {
-      if (is_column_parameter(argument.name)) rows.columns.push_back(call.binder.bind_column(argument.value, aggregate.adapt));
+      if (is_column_parameter(argument.name))
+        rows.columns.push_back(call.binder.bind_column(argument.value, aggregate.adapt));
     }
   }
   const bool skips_nulls = call.flag("skip_nulls");
@@ -48,7 +49,8 @@ const Index* kept_slots(const Index* slots, const Bool* keep, size_t count, Inde
 }
 
 Term guard_of_groups(Graph& graph) {
-  return graph.guard && graph.guard->level == Level::Row ? extreme_by<true>(KeptRows{graph}, graph.guard) : graph.guard;
+  return graph.guard && graph.guard->level == Level::Row ? extreme_by<true>(KeptRows{graph}, graph.guard)
+                                                         : graph.guard;
 }
 
 Term KeptRows::count() const { return fold<Count>({"count", arrow::int64()}); }

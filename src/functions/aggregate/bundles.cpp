@@ -27,12 +27,16 @@ constexpr auto kIntOnes = kFilled<Int>(1);
 class Bundle {
  public:
   Bundle(const Terms& sums, size_t slots)
-      : parts_(sums.size()), width_(std::bit_ceil(parts_)), discard_(slots), states_((slots + 1) * width_, 0) {
+      : parts_(sums.size()),
+        width_(std::bit_ceil(parts_)),
+        discard_(slots),
+        states_((slots + 1) * width_, 0) {
     auto sums_floats = [](Term sum) { return sum->type.lane == Lane::Float; };
     const bool has_floats = std::ranges::any_of(sums, sums_floats);
     // Counts are exact as floats too, so they and the padding go along with the others.
     for (size_t part = 0; part < kWidest; ++part) {
-      is_float_[part] = part < parts_ && !sums[part]->arguments.empty() ? sums_floats(sums[part]) : has_floats;
+      is_float_[part] =
+          part < parts_ && !sums[part]->arguments.empty() ? sums_floats(sums[part]) : has_floats;
       columns_[part] = is_float_[part] ? static_cast<const void*>(kFloatOnes.data()) : kIntOnes.data();
     }
   }
@@ -53,7 +57,8 @@ class Bundle {
 
   void finish(size_t part, Lane lane, const Index* slots, size_t count, Output room) const {
     with_part(part, [&]<class T>(T* states) {
-      for (size_t i = 0; lane == Lane::Int && i < count; ++i) room.as<Int>()[i] = static_cast<Int>(states[slots[i] * width_]);
+      for (size_t i = 0; lane == Lane::Int && i < count; ++i)
+        room.as<Int>()[i] = static_cast<Int>(states[slots[i] * width_]);
       for (size_t i = 0; lane != Lane::Int && i < count; ++i) room.as<T>()[i] = states[slots[i] * width_];
     });
   }
@@ -85,14 +90,18 @@ class Bundle {
         for_slots(slots, keep, count, discard, [&](size_t i, Index slot) {
           auto value = [&](size_t part) { return static_cast<const Float*>(columns[part])[i]; };
           Floats row;
-          if constexpr (kWidth == 2) row = Floats{value(0), value(1)};
-          else row = Floats{value(0), value(1), value(2), value(3)};
+          if constexpr (kWidth == 2)
+            row = Floats{value(0), value(1)};
+          else
+            row = Floats{value(0), value(1), value(2), value(3)};
           add(reinterpret_cast<Ints*>(states)[slot], Ints(row), float_bits);
         });
       });
     };
     const auto floats = static_cast<size_t>(std::count(is_float_.begin(), is_float_.begin() + kWidth, true));
-    if (floats == kWidth) return run([](Ints& state, const Ints& row, const Ints&) { state = Ints(Floats(state) + Floats(row)); });
+    if (floats == kWidth)
+      return run(
+          [](Ints& state, const Ints& row, const Ints&) { state = Ints(Floats(state) + Floats(row)); });
     if (floats == 0) return run([](Ints& state, const Ints& row, const Ints&) { state += row; });
     run([](Ints& state, const Ints& row, const Ints& real) {
       state = Ints(Floats(state & real) + Floats(row & real)) | ((state & ~real) + (row & ~real));
@@ -110,10 +119,15 @@ class Bundle {
 /// One sum of a bundle. The last one to be given a block adds it for all.
 class BundledSum final : public Reducer {
  public:
-  BundledSum(std::shared_ptr<Bundle> bundle, size_t part, Lane lane) : bundle_(std::move(bundle)), part_(part), lane_(lane) {}
+  BundledSum(std::shared_ptr<Bundle> bundle, size_t part, Lane lane)
+      : bundle_(std::move(bundle)), part_(part), lane_(lane) {}
 
-  void add(Slots slots, const Bool* keep, Inputs arguments, size_t count) override { bundle_->add(part_, slots, keep, arguments, count); }
-  void merge(const Reducer& later) override { bundle_->merge(part_, *static_cast<const BundledSum&>(later).bundle_); }
+  void add(Slots slots, const Bool* keep, Inputs arguments, size_t count) override {
+    bundle_->add(part_, slots, keep, arguments, count);
+  }
+  void merge(const Reducer& later) override {
+    bundle_->merge(part_, *static_cast<const BundledSum&>(later).bundle_);
+  }
   Values finish(const Index* slots, size_t count, Output room) const override {
     bundle_->finish(part_, lane_, slots, count, room);
     return {room.data};
@@ -133,7 +147,9 @@ Reducers make_reducers(const Terms& reductions, size_t slots) {
     if (reducers[first]) continue;
     std::vector<size_t> members;
     Terms sums;
-    for (size_t index = first; slots > 1 && reductions[first]->is_plain_sum && index < reductions.size() && sums.size() < kWidest; ++index) {
+    for (size_t index = first;
+         slots > 1 && reductions[first]->is_plain_sum && index < reductions.size() && sums.size() < kWidest;
+         ++index) {
       if (!reductions[index]->is_plain_sum || reductions[index]->rows != reductions[first]->rows) continue;
       members.push_back(index);
       sums.push_back(reductions[index]);
@@ -143,7 +159,8 @@ Reducers make_reducers(const Terms& reductions, size_t slots) {
       continue;
     }
     const auto bundle = std::make_shared<Bundle>(sums, slots);
-    for (size_t part = 0; part < sums.size(); ++part) reducers[members[part]] = std::make_unique<BundledSum>(bundle, part, sums[part]->type.lane);
+    for (size_t part = 0; part < sums.size(); ++part)
+      reducers[members[part]] = std::make_unique<BundledSum>(bundle, part, sums[part]->type.lane);
   }
   return reducers;
 }

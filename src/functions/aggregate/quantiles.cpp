@@ -97,7 +97,7 @@ Term mode(const Aggregation& rows) {
 }  // namespace
 
 Term value_at_rank(const KeptRows& rows, Term key, size_t position) {
- const Step step{fmt::format("at rank {}", position), key->type, {key}};
+  const Step step{fmt::format("at rank {}", position), key->type, {key}};
   return rows.over_spans(step, {}, [=](const Spans& spans, const Vector& result) {
     with_keys<Int>(spans, [&](Span span, std::span<Int> keys) {
       Int& found = result.data<Int>()[span.group] = 0;

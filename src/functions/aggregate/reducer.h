@@ -58,7 +58,10 @@ void add_to_one(State& target, const Bool* keep, size_t count, const auto*... va
       return lanes[0];
     };
     if (done > 0) {
-      state.merge(vectorized([=] { return keep ? fold_in_lanes([=](size_t i) { return keep[i] != 0; }) : fold_in_lanes([](size_t) { return true; }); }));
+      state.merge(vectorized([=] {
+        return keep ? fold_in_lanes([=](size_t i) { return keep[i] != 0; })
+                    : fold_in_lanes([](size_t) { return true; });
+      }));
     }
   }
   for (size_t i = done; i < count; ++i) {
@@ -76,7 +79,10 @@ class StateReducer final : public Reducer {
   void add(Slots slots, const Bool* keep, Inputs arguments, size_t count) override {
     with_state_inputs<State>(arguments, [&](const auto*... values) {
       if (slots.uniform) return add_to_one(states_[slots.of_row[0]], keep, count, values...);
-      for_slots(slots, keep, count, states_.size() - 1, [=, states = states_.data()]([[maybe_unused]] size_t i, Index slot) { states[slot].add(values[i]...); });
+      for_slots(slots, keep, count, states_.size() - 1,
+                [=, states = states_.data()]([[maybe_unused]] size_t i, Index slot) {
+                  states[slot].add(values[i]...);
+                });
     });
   }
 
@@ -115,8 +121,9 @@ struct KeptRows {
   template <class State>
   Term fold(Step step) const {
     step.nulls = kMayBeNull<State> ? Nulls::Possible : Nulls::Never;
-    return graph.reduce(std::move(step), keep,
-                        [](size_t slots) { return std::make_unique<StateReducer<State>>(slots); }, requires { State::kPlainSum; });
+    return graph.reduce(
+        std::move(step), keep, [](size_t slots) { return std::make_unique<StateReducer<State>>(slots); },
+        requires { State::kPlainSum; });
   }
 
   Term count() const;

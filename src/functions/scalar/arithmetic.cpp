@@ -162,8 +162,8 @@ Term add_or_subtract(Term a, Term b) {
   if (adds && is_duration(a)) std::swap(a, b);
   if (a->type.is(Family::Date, Family::Timestamp) && is_duration(b)) return shift_time<Operation>(a, b);
   if (!common_type(a->type, b->type) || (adds && !is_duration(a))) {
-    fail_query("{} {} {} has no meaning. Dates and timestamps move by a duration, such as duration(\"1d\").", a->type.name(),
-               Operation::kMark, b->type.name());
+    fail_query("{} {} {} has no meaning. Dates and timestamps move by a duration, such as duration(\"1d\").",
+               a->type.name(), Operation::kMark, b->type.name());
   }
   const Terms alike = unify({a, b});
   const Type type = duration_for(alike[0]->type);

@@ -27,7 +27,8 @@ Term call_arrow(const std::string& function, Term argument,
   use_arrow_compute();
   Graph& graph = *argument->graph;
   argument = decode(argument);
-  const Type type = argument->type.is(Family::Text) ? Type(arrow::large_utf8()) : Type(argument->type.arrow, argument->type.levels);
+  const Type type = argument->type.is(Family::Text) ? Type(arrow::large_utf8())
+                                                    : Type(argument->type.arrow, argument->type.levels);
   auto apply = [=](const Column& column) {
     return arrow::compute::CallFunction(function, {column}, options.get());
   };

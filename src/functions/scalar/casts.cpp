@@ -29,16 +29,19 @@ Term parse_number(Term text, const char* wanted) {
     const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
     return error != std::errc() || end != digits.end();
   };
-  return checked<Number, Text>({"parse", plain_type(kLaneOf<Number>), {text}}, parse,
-                               [=](Text digits) { return fmt::format("{:?} is not {}.", digits.substr(0, 200), wanted); });
+  return checked<Number, Text>({"parse", plain_type(kLaneOf<Number>), {text}}, parse, [=](Text digits) {
+    return fmt::format("{:?} is not {}.", digits.substr(0, 200), wanted);
+  });
 }
 
 Term to_int(Term x) {
   x = decode(x);
   if (x->type.is(Family::Integer, Family::Bool, Family::Null)) return convert(x, arrow::int64());
   if (x->type.is(Family::Text)) return parse_number<Int>(x, "a whole number that fits in int64");
-  if (x->type.is_temporal()) fail_query("A {} has no one value as a number. Divide a duration by another.", x->type.name());
-  return cast(x, arrow::int64(), "cannot become an int64 without loss. To drop a fraction, use round or floor first.");
+  if (x->type.is_temporal())
+    fail_query("A {} has no one value as a number. Divide a duration by another.", x->type.name());
+  return cast(x, arrow::int64(),
+              "cannot become an int64 without loss. To drop a fraction, use round or floor first.");
 }
 
 Term parse_float(Term x) {
@@ -49,7 +52,8 @@ Term parse_float(Term x) {
 
 Term to_text(Term x) {
   x = decode(x);
-  if (x->type.is(Family::Duration)) fail_query("As text, a duration would lose its unit. Divide it by one first, such as duration(\"1s\").");
+  if (x->type.is(Family::Duration))
+    fail_query("As text, a duration would lose its unit. Divide it by one first, such as duration(\"1s\").");
   return x->type.is(Family::Text) ? retype(x, x->type.arrow) : cast(x, arrow::utf8(), "cannot become text.");
 }
 
@@ -71,7 +75,8 @@ Term has_offset(Term text) {
 
 Term local_time(Term x) {
   if (x->type.is(Family::Timestamp)) return x;
-  return cast(x, arrow::timestamp(arrow::TimeUnit::MICRO), "is not a time like \"2024-01-31 09:30:00\". If it has an offset, pass a zone.");
+  return cast(x, arrow::timestamp(arrow::TimeUnit::MICRO),
+              "is not a time like \"2024-01-31 09:30:00\". If it has an offset, pass a zone.");
 }
 
 Term in_zone(Term local, const std::string& zone) {
@@ -87,7 +92,8 @@ Term in_zone(Term local, const std::string& zone) {
 Term to_timestamp(Call& call) {
   Graph& graph = call.graph;
   const Term x = call.get("x", refuse_numbers);
-  const Term is_absolute = x->type.is(Family::Text) ? has_offset(x) : graph.constant(Bool{!x->type.zone().empty()});
+  const Term is_absolute =
+      x->type.is(Family::Text) ? has_offset(x) : graph.constant(Bool{!x->type.zone().empty()});
   const bool is_literal_instant = x->type.is(Family::Text) && is_absolute->value<Bool>() == 1;
   if (!call.has("zone") && !is_literal_instant) return local_time(x);
   const std::string zone = call.has("zone") ? call.text("zone") : "UTC";
@@ -97,7 +103,10 @@ Term to_timestamp(Call& call) {
   }
   const Term local = in_zone(local_time(mask(x, is_true(negate(is_absolute)))), zone);
   if (!x->type.is(Family::Text)) return local;
-  return choose(is_absolute, cast(mask(x, is_true(is_absolute)), local->type.arrow, "is not a time like \"2024-01-31T09:30:00+01:00\"."), local);
+  return choose(is_absolute,
+                cast(mask(x, is_true(is_absolute)), local->type.arrow,
+                     "is not a time like \"2024-01-31T09:30:00+01:00\"."),
+                local);
 }
 
 // In nanoseconds, from parts like "1h30m" or "1.5d".
@@ -130,7 +139,8 @@ std::optional<Wide> parse_duration(std::string_view text) {
 Term duration(Call& call) {
   const std::optional<Wide> nanoseconds = parse_duration(call.text("length"));
   if (!nanoseconds)
-    call.reject("length",
+    call.reject(
+        "length",
         "This is not a duration like \"30m\" or \"1d 12h\". The units are w, d, h, m, s, ms, us and ns.");
   Type type;
   for (const auto unit : arrow::TimeUnit::values()) {

@@ -22,16 +22,20 @@ std::optional<Term> level_code(Term coded, Term constant, bool is_equality) {
   const std::optional<Int> level = level_of(constant, coded->type);
   if (!level || (!is_equality && !coded->type.is_ordered_dictionary())) return std::nullopt;
   if (*level < 0 && !is_equality && coded->type.levels->length() > 0) {
-    fail_query("{:?} is not one of the ordered levels, so it has no place among them.", constant->value<Text>().value_or(""));
+    fail_query("{:?} is not one of the ordered levels, so it has no place among them.",
+               constant->value<Text>().value_or(""));
   }
   return coded->graph->constant(*level, coded->type);
 }
 
 // Whether the coarser of two times could overflow in the finer one's unit.
 bool needs_nanoseconds(Term a, Term b) {
-  if (!a->type.is_temporal() || !common_type(a->type, b->type) || a->type.tick() <= b->type.tick() || !b->type.is_temporal()) return false;
+  if (!a->type.is_temporal() || !common_type(a->type, b->type) || a->type.tick() <= b->type.tick() ||
+      !b->type.is_temporal())
+    return false;
   Int scaled = 0;
-  return !a->value<Int>() || __builtin_mul_overflow(a->value<Int>().value_or(0), a->type.tick() / b->type.tick(), &scaled);
+  return !a->value<Int>() ||
+         __builtin_mul_overflow(a->value<Int>().value_or(0), a->type.tick() / b->type.tick(), &scaled);
 }
 
 bool may_round_in_float(Term term) {
@@ -66,10 +70,14 @@ Term at_scale(Term x, int scale) {
 // Two terms of one lane that compare as these do.
 Terms made_alike(Term a, Term b, bool is_equality) {
   if (a->type == b->type && is_equality && a->type.is(Family::Dictionary)) return {a, b};
-  if (a->type.arrow->id() == arrow::Type::DECIMAL256 && a->type.arrow->Equals(*b->type.arrow)) return {sortable(a), sortable(b)};
+  if (a->type.arrow->id() == arrow::Type::DECIMAL256 && a->type.arrow->Equals(*b->type.arrow))
+    return {sortable(a), sortable(b)};
   if (a->type == b->type) return {comparable(a), comparable(b)};
   if (!is_equality && a->type.is_ordered_dictionary() && b->type.is_ordered_dictionary()) {
-    if (!a->type.levels->Equals(*b->type.levels)) fail_query("These have different ordered levels, so they have no one order. To compare them as text, use text(..).");
+    if (!a->type.levels->Equals(*b->type.levels))
+      fail_query(
+          "These have different ordered levels, so they have no one order. To compare them as text, use "
+          "text(..).");
     return {a, b};
   }
   if (const auto code = level_code(a, b, is_equality)) return {a, *code};
@@ -78,11 +86,13 @@ Terms made_alike(Term a, Term b, bool is_equality) {
   b = comparable(decode(b));
   if (needs_exact_difference(a, b)) return {exact_difference(a, b), a->graph->constant(0.0)};
   if (needs_exact_difference(b, a)) return {a->graph->constant(0.0), exact_difference(b, a)};
-  const bool mixes_signs = a->type.is(Family::Integer) && b->type.is(Family::Integer) && a->type.lane != b->type.lane;
+  const bool mixes_signs =
+      a->type.is(Family::Integer) && b->type.is(Family::Integer) && a->type.lane != b->type.lane;
   if (mixes_signs || needs_nanoseconds(a, b) || needs_nanoseconds(b, a)) {
     return {convert(a, decimal_type(0)), convert(b, decimal_type(0))};
   }
-  if (const Type type = unified_type({a, b}); type.is(Family::Decimal)) return {at_scale(to_number(a), type.scale()), at_scale(to_number(b), type.scale())};
+  if (const Type type = unified_type({a, b}); type.is(Family::Decimal))
+    return {at_scale(to_number(a), type.scale()), at_scale(to_number(b), type.scale())};
   return unify({a, b});
 }
 
@@ -155,7 +165,8 @@ void add_comparisons(Registry& registry) {
                                          {">", Greater},
                                          {">=", GreaterEqual}}) {
     registry.add("operator", mark + std::string("(a, b)"), "", [comparison](Call& call) {
-      if (!call.has("a") || !call.has("b")) fail_query("A comparison with null is null on every row. To test for it, use is_null(..).");
+      if (!call.has("a") || !call.has("b"))
+        fail_query("A comparison with null is null on every row. To test for it, use is_null(..).");
       const Term left = call["a"];
       return compare(comparison, left, call["b"]);
     });

@@ -90,7 +90,8 @@ Term float_of_exact(Term term) {
   if (range_of(term->type).most <= std::numeric_limits<int32_t>::max() && term->type.lane == Lane::Int) {
     return elementwise<Int>(step, [](Int x) -> Float { return static_cast<int32_t>(x); });
   }
-  if (term->type.lane == Lane::Int) return elementwise<Int>(step, [](Int x) { return static_cast<Float>(x); });
+  if (term->type.lane == Lane::Int)
+    return elementwise<Int>(step, [](Int x) { return static_cast<Float>(x); });
   return elementwise<Wide>(step, [unit = std::pow(10.0, term->type.scale())](Wide x) {
     return (x == static_cast<Int>(x) ? static_cast<Float>(static_cast<Int>(x)) : static_cast<Float>(x)) /
            unit;
@@ -156,7 +157,9 @@ Term to_number(Term term) {
   if (term->type.is(Family::Null, Family::Bool)) return convert(term, arrow::int8());
   if (!term->type.is_number()) {
     fail_query("This needs a number, not {}.{}", term->type.name(),
-               term->type.is(Family::Text) ? " Convert it with int(..) or float(..)." : arrow::is_decimal(term->type.arrow->id()) ? " Convert it with float(..)." : "");
+               term->type.is(Family::Text)                 ? " Convert it with int(..) or float(..)."
+               : arrow::is_decimal(term->type.arrow->id()) ? " Convert it with float(..)."
+                                                           : "");
   }
   return term;
 }
@@ -174,7 +177,8 @@ Term to_condition(Term term) {
 
 std::optional<Int> level_of(Term constant, const Type& dictionary) {
   const std::optional<Text> text = constant->type.is(Family::Text) ? constant->value<Text>() : std::nullopt;
-  if (!text || !dictionary.is(Family::Dictionary) || !values_of(dictionary).is(Family::Text)) return std::nullopt;
+  if (!text || !dictionary.is(Family::Dictionary) || !values_of(dictionary).is(Family::Text))
+    return std::nullopt;
   const Reader reader(dictionary.levels);
   Vector holder;
   const std::span levels(reader.read_all(holder).as<Text>(), reader.size());
@@ -187,11 +191,14 @@ std::string cast_advice(const Type& a, const Type& b) {
   if (a.is_temporal() && b.is_temporal() && a.zone().empty() != b.zone().empty()) {
     return "Give the one without a zone its zone, as in timestamp(.., zone = \"UTC\").";
   }
-  if (either(Family::Timestamp)) return "Convert the other with timestamp(..), as in timestamp(\"2024-01-31 09:30\").";
+  if (either(Family::Timestamp))
+    return "Convert the other with timestamp(..), as in timestamp(\"2024-01-31 09:30\").";
   if (either(Family::Date)) return "Convert the other with date(..), as in date(\"2024-01-31\").";
   if (either(Family::Duration)) return "Write a duration as in duration(\"30m\").";
   if (either(Family::Binary, Family::Time)) return "Convert one with text(..).";
-  if (either(Family::Text)) return either(Family::Float, Family::Decimal) ? "Convert one with float(..) or text(..)." : "Convert one with int(..) or text(..).";
+  if (either(Family::Text))
+    return either(Family::Float, Family::Decimal) ? "Convert one with float(..) or text(..)."
+                                                  : "Convert one with int(..) or text(..).";
   return either(Family::Bool) ? "Convert one with int(..)." : "Convert one with float(..) or int(..).";
 }
 
@@ -241,7 +248,8 @@ Term convert(Term term, const Type& type) {
 }
 
 Type unified_type(const Terms& terms) {
-  const auto ordered = std::ranges::find_if(terms, [](Term term) { return term->type.is_ordered_dictionary(); });
+  const auto ordered =
+      std::ranges::find_if(terms, [](Term term) { return term->type.is_ordered_dictionary(); });
   // A literal such as 0 should not push uint64 into a signed type.
   const bool has_unsigned =
       std::ranges::any_of(terms, [](Term term) { return term->type.storage == Storage::U64; });

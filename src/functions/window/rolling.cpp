@@ -139,9 +139,10 @@ void roll_median(const Extent& extent, const Spans& spans, const Vector& result)
     Bounds bounds{span.begin, span.begin};
     for (size_t row = span.begin; row < span.end; ++row) {
       extent.advance(spans, span, row, bounds);
-      
+
       const size_t width = bounds.high - bounds.low;
-      if (!windows.empty() && bounds.high - windows[0].low > std::max(tuning.block_rows / 4, 3 * width)) flush(row);
+      if (!windows.empty() && bounds.high - windows[0].low > std::max(tuning.block_rows / 4, 3 * width))
+        flush(row);
       windows.push_back(bounds);
     }
   });

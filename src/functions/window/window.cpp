@@ -37,7 +37,7 @@ void add_window(Registry& registry, std::string signature, std::string summary, 
                  Window window{{call.graph}, call};
                  {
                    const Override guard(call.graph.guard, guard_of_groups(call.graph));
-      if (adapt) window.x = call.binder.bind_column(call.expr("x"), adapt);
+                   if (adapt) window.x = call.binder.bind_column(call.expr("x"), adapt);
                    window.rows.order = call.binder.bind_order(items_of(call.expr("order_by")));
                  }
                  return compute(window);

@@ -24,7 +24,8 @@ struct OrderedRows {
             write_result(state.result(), out, i);
           };
           if (!block.uniform || valid) {
-            return for_slots(block, valid, count, states.size() - 1, [=, all = states.data()](size_t i, Index slot) { step(all[slot], i); });
+            return for_slots(block, valid, count, states.size() - 1,
+                             [=, all = states.data()](size_t i, Index slot) { step(all[slot], i); });
           }
           State one = states[block.of_row[0]];
           for (size_t i = 0; i < count; ++i) step(one, i);

@@ -15,7 +15,8 @@ bool fits_in_unit(const Column& times, const Type& unit) {
   const Int factor = type_of_values(times->type()).tick() / unit.tick();
   if (factor <= 1) return true;
   const auto [least, most] = Reader(decoded(computable(times))).bounds();
-  return least >= std::numeric_limits<Int>::min() / factor && most <= std::numeric_limits<Int>::max() / factor;
+  return least >= std::numeric_limits<Int>::min() / factor &&
+         most <= std::numeric_limits<Int>::max() / factor;
 }
 
 DataType comparison_type(const JoinCondition& condition) {
@@ -30,12 +31,14 @@ DataType comparison_type(const JoinCondition& condition) {
   const bool alike = a.family == b.family || a.is(Family::Null) || b.is(Family::Null) ||
                      (is_exact(a) && is_exact(b)) || a.is_temporal();
   if (!common || !alike) {
-    fail_query("{:?} is {} on the left, and {:?} is {} on the right. {}",
-               condition.left, a.name(), condition.right, b.name(), cast_advice(a, b));
+    fail_query("{:?} is {} on the left, and {:?} is {} on the right. {}", condition.left, a.name(),
+               condition.right, b.name(), cast_advice(a, b));
   }
   // Only a wider lane holds both uint64 and negative numbers, or the year 9999 in nanoseconds.
   const bool mixes_signs = common->is(Family::Integer) && common->lane == Lane::Int && a.lane != b.lane;
-  const bool fits = !a.is_temporal() || !b.is_temporal() || (fits_in_unit(condition.left_values, *common) && fits_in_unit(condition.right_values, *common));
+  const bool fits =
+      !a.is_temporal() || !b.is_temporal() ||
+      (fits_in_unit(condition.left_values, *common) && fits_in_unit(condition.right_values, *common));
   return mixes_signs || !fits ? decimal_type(0) : common->arrow;
 }
 
@@ -76,7 +79,9 @@ JoinCondition read_condition(const Frame& left, const Frame& right, const Expr& 
       return own.find(name) && !other.find(name);
     };
     if (is_only_in(0, right, left) && is_only_in(1, left, right)) {
-      fail_query("The left operand must name a left column, and the right operand a right one. Turn the comparison around.");
+      fail_query(
+          "The left operand must name a left column, and the right operand a right one. Turn the comparison "
+          "around.");
     }
   }
   condition.left = side_column(left, compares ? node.arguments[0].value : expr, "left");

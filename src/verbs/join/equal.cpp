@@ -82,7 +82,8 @@ Lookup probe(const KeyIndex& index, std::span<const Reader> keys, bool all_rows)
     index.find(keys, begin, end, found.data());
     const Buffer<Bool> is_hit(end - begin);
     flag_present(found.data(), found.size(), true, is_hit.data());
-    const Buffer<Index>& listed = hit_rows[begin / tuning.morsel_rows] = Buffer<Index>(count_set(is_hit.data(), is_hit.size()));
+    const Buffer<Index>& listed = hit_rows[begin / tuning.morsel_rows] =
+        Buffer<Index>(count_set(is_hit.data(), is_hit.size()));
     list_set(is_hit.data(), is_hit.size(), 0, listed.data());
     const Buffer<Index>& keys_found = hit_keys[begin / tuning.morsel_rows] = Buffer<Index>(listed.size());
     Reader(Vector(found), Lane::Int).gather(listed.data(), listed.size(), false, {keys_found.data()}, true);

@@ -42,8 +42,9 @@ Matches match_unequal(const MatchRequest& request);
 /// Flags the rows that have no null in these columns, or gives no flags if all are such.
 Buffer<Bool> complete_rows(const Frame& frame, const Names& names);
 
-/// Fails if a join with so many rows, or at least so many, cannot be held. `busiest` gives a left row with the
-/// key that makes most of them, and how many.
-void check_join_size(const MatchRequest& request, Wide rows, bool is_exact, const std::function<std::pair<Index, Wide>()>& busiest);
+/// Fails if a join with so many rows, or at least so many, cannot be held. `busiest` gives a left row with
+/// the key that makes most of them, and how many.
+void check_join_size(const MatchRequest& request, Wide rows, bool is_exact,
+                     const std::function<std::pair<Index, Wide>()>& busiest);
 
 }  // namespace shoal

@@ -45,8 +45,8 @@ Pairs expand(const MatchRequest& request, const Matches& matches, bool keeps_unm
   const Buffer<Index> right(starts.back());
   parallel_ranges(matches.lists.size(), step, [&](size_t begin, size_t end) {
     constexpr size_t kAhead = 16;
- constexpr size_t kShortList = 8;
- static constexpr Index kNoMatch[kShortList] = {kNoIndex};
+    constexpr size_t kShortList = 8;
+    static constexpr Index kNoMatch[kShortList] = {kNoIndex};
     size_t at = starts[begin / step];
     for (size_t position = begin; position < end; ++position) {
       if (const Index& next = matches.lists[std::min(position + kAhead, end - 1)]; next != kNoIndex)
@@ -72,15 +72,18 @@ Pairs expand(const MatchRequest& request, const Matches& matches, bool keeps_unm
 
 }  // namespace
 
-void check_join_size(const MatchRequest& request, Wide rows, bool is_exact, const std::function<std::pair<Index, Wide>()>& busiest) {
+void check_join_size(const MatchRequest& request, Wide rows, bool is_exact,
+                     const std::function<std::pair<Index, Wide>()>& busiest) {
   if (rows <= most_rows(request.bytes_per_pair)) return;
   std::string advice = "Filter or summarize a table first.";
   const Names keys = request.conditions.keys(&JoinCondition::left);
   if (const auto [row, pairs] = busiest(); !keys.empty() && pairs > 0) {
-    advice = fmt::format("The key {} makes most of them: {}{}. Add a key to on, or use distinct on one side.", request.left.show_row(keys, row),
-                         is_exact ? "" : "up to ", fmt::group_digits(static_cast<uint64_t>(pairs)));
+    advice = fmt::format("The key {} makes most of them: {}{}. Add a key to on, or use distinct on one side.",
+                         request.left.show_row(keys, row), is_exact ? "" : "up to ",
+                         fmt::group_digits(static_cast<uint64_t>(pairs)));
   }
-  fail_data("The join would have {}{} {}", is_exact ? "" : "at least ", too_many_rows(rows, request.bytes_per_pair), advice);
+  fail_data("The join would have {}{} {}", is_exact ? "" : "at least ",
+            too_many_rows(rows, request.bytes_per_pair), advice);
 }
 
 Pairs make_pairs(const MatchRequest& request, const Matches& matches, bool keeps_unmatched) {

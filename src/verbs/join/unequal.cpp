@@ -185,8 +185,8 @@ class SortedRight {
     rows_ = sorted.rows;
   }
 
-  // Each key's range of values is cut into as many equal buckets as it has rows, so that a search starts close
-  // to its end, unless the values are very uneven.
+  // Each key's range of values is cut into as many equal buckets as it has rows, so that a search starts
+  // close to its end, unless the values are very uneven.
   void make_buckets() {
     const Int* values = bounds_[0].right.data();
     scales_ = Buffer<Scale>(starts_.size() - 1);
@@ -239,18 +239,18 @@ class SortedRight {
   }
 
   struct Scale {
- Float least;
- Float buckets_per_step;
- };
+    Float least;
+    Float buckets_per_step;
+  };
 
- std::vector<Bound> bounds_;
+  std::vector<Bound> bounds_;
   Buffer<Index> lists_;
   Buffer<Bool> left_usable_;
   Buffer<Index> starts_;
   Buffer<Index> rows_;
   Buffer<Scale> scales_;
- Buffer<Index> bucket_starts_;
- Buffer<Int> least_so_far_;
+  Buffer<Index> bucket_starts_;
+  Buffer<Int> least_so_far_;
   std::vector<Buffer<Int>> least_of_stretch_;
 };
 
@@ -276,15 +276,21 @@ void drop_distant(const MatchRequest& request, const Expr& within, const Buffer<
     Term b = decode(evaluation.graph.input(pairs["right"]));
     Term limit = evaluation.bind(within);
     const bool is_time = a->type.is_temporal();
-    if (!is_time && !a->type.is_number()) fail_query("within needs numbers or times to measure, not {}.", a->type.name());
-    const bool suits = limit->level == Level::Constant && !limit->nullable && (is_time ? limit->type.is(Family::Duration) : limit->type.is_number());
-    if (!suits) fail_query("within must be {}.", is_time ? "a duration here, such as duration(\"5m\")" : "a number here");
+    if (!is_time && !a->type.is_number())
+      fail_query("within needs numbers or times to measure, not {}.", a->type.name());
+    const bool suits = limit->level == Level::Constant && !limit->nullable &&
+                       (is_time ? limit->type.is(Family::Duration) : limit->type.is_number());
+    if (!suits)
+      fail_query("within must be {}.",
+                 is_time ? "a duration here, such as duration(\"5m\")" : "a number here");
     // In 128 bits, no distance overflows.
     if (is_time) limit = convert(limit, decimal_type(0));
     if (is_time || a->type.is(Family::Integer)) {
-      for (Term* side : {&a, &b}) *side = (*side)->type.is(Family::Decimal) ? *side : convert(*side, decimal_type(0));
+      for (Term* side : {&a, &b})
+        *side = (*side)->type.is(Family::Decimal) ? *side : convert(*side, decimal_type(0));
     }
-    if (compare(Comparison::GreaterEqual, limit, evaluation.graph.constant(Int{0}))->value<Bool>() != 1) fail_query("within must be at least 0.");
+    if (compare(Comparison::GreaterEqual, limit, evaluation.graph.constant(Int{0}))->value<Bool>() != 1)
+      fail_query("within must be at least 0.");
     const bool looks_back =
         condition.comparison == Comparison::Greater || condition.comparison == Comparison::GreaterEqual;
     return negate(
@@ -297,7 +303,10 @@ void drop_distant(const MatchRequest& request, const Expr& within, const Buffer<
 class Collector {
  public:
   Collector(const MatchRequest& request, const SortedRight& sorted)
-      : request_(request), sorted_(sorted), counts_(request.left.rows() + 1, 0), parts_(request.left.rows() / step_ + 1) {}
+      : request_(request),
+        sorted_(sorted),
+        counts_(request.left.rows() + 1, 0),
+        parts_(request.left.rows() / step_ + 1) {}
 
   // A morsel with many matches only counts them at first, so a result that cannot fit is refused unmade.
   GroupedRows collect() {
@@ -307,7 +316,8 @@ class Collector {
     });
     refuse_if_too_many();
     parallel_ranges(rows, step_, [&](size_t begin, size_t end) {
-      if (parts_[begin / step_].data() == nullptr) list(begin, end, std::accumulate(&counts_[begin], &counts_[end], size_t{0}));
+      if (parts_[begin / step_].data() == nullptr)
+        list(begin, end, std::accumulate(&counts_[begin], &counts_[end], size_t{0}));
     });
     std::exclusive_scan(counts_.begin(), counts_.end(), counts_.begin(), Index{0});
     return {counts_, joined(parts_)};
@@ -328,7 +338,8 @@ class Collector {
         size += is_match ? 1 : 0;
         return size <= most;
       };
-      sorted_.each_match(row, low, sorted_.each_of_closest(row, low, high, add), [&](Index match) { return size <= most && add(match); });
+      sorted_.each_match(row, low, sorted_.each_of_closest(row, low, high, add),
+                         [&](Index match) { return size <= most && add(match); });
       counts_[row] = size - before;
     });
     if (size > most) return false;
@@ -348,7 +359,8 @@ class Collector {
   void count(size_t begin, size_t end) {
     each_prefix(sorted_, begin, end, [&](size_t row, size_t low, size_t high) {
       Index found = sorted_.all_of_prefix_match() ? high - low : 0;
-      if (!sorted_.all_of_prefix_match() && total_ <= most_pairs()) sorted_.each_match(row, low, high, [&](Index) { return ++found, true; });
+      if (!sorted_.all_of_prefix_match() && total_ <= most_pairs())
+        sorted_.each_match(row, low, high, [&](Index) { return ++found, true; });
       total_ += counts_[row] = found;
     });
   }
@@ -357,15 +369,18 @@ class Collector {
 
   // With several inequalities, counting stops at the limit, and the key is blamed for the rows that meet one.
   void refuse_if_too_many() const {
-    check_join_size(request_, sorted_.all_of_prefix_match() ? Wide{total_.load()} : Wide{std::min(total_.load(), most_pairs() + 1)},
-                    sorted_.all_of_prefix_match(), [&] {
-      std::unordered_map<size_t, uint64_t> pairs_by_key;
-      std::pair<Index, Wide> busiest(0, 0);
-      each_prefix(sorted_, 0, request_.left.rows(), [&](size_t row, size_t low, size_t high) {
-        if (high > low && (pairs_by_key[low] += high - low) > busiest.second) busiest = {row, pairs_by_key[low]};
-      });
-      return busiest;
-    });
+    check_join_size(
+        request_,
+        sorted_.all_of_prefix_match() ? Wide{total_.load()} : Wide{std::min(total_.load(), most_pairs() + 1)},
+        sorted_.all_of_prefix_match(), [&] {
+          std::unordered_map<size_t, uint64_t> pairs_by_key;
+          std::pair<Index, Wide> busiest(0, 0);
+          each_prefix(sorted_, 0, request_.left.rows(), [&](size_t row, size_t low, size_t high) {
+            if (high > low && (pairs_by_key[low] += high - low) > busiest.second)
+              busiest = {row, pairs_by_key[low]};
+          });
+          return busiest;
+        });
   }
 
   const MatchRequest& request_;
