@@ -83,7 +83,8 @@ class Worker:
 
     def _ask(self, action: str, **arguments: object) -> Any:
         process = self._running()
-        assert process.stdin and process.stdout
+        assert process.stdin
+        assert process.stdout
         with suppress(BrokenPipeError):
             print(json.dumps({"action": action, "arguments": arguments}), file=process.stdin, flush=True)
         line = process.stdout.readline()

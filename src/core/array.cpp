@@ -10,7 +10,7 @@
 namespace shoal {
 
 Memory to_bits(const Bool* flags, size_t count) {
-  const Buffer<uint8_t> bits((count + 7) / 8);
+  Buffer<uint8_t> bits((count + 7) / 8);
   parallel_ranges(count, 16 * kMorselRows, [&](size_t begin, size_t end) {
     pack_bits(flags + begin, end - begin, bits.data() + begin / 8);
   });

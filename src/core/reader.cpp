@@ -8,6 +8,7 @@
 #include <arrow/util/binary_view_util.h>
 
 #include "core/bits.h"
+#include "core/gather.h"
 #include "core/simd.h"
 #include "core/threads.h"
 
@@ -31,61 +32,6 @@ uint32_t lengths_between(const uint8_t* data, size_t count) {
     for (size_t i = 0; i < count; ++i) lengths |= length_bit(offsets[i + 1] - offsets[i]);
     return lengths;
   });
-}
-
-/// Where some rows lie, missing ones aside.
-struct Reach {
-  Index least;
-  Index last;
-};
-
-Reach reach_of(const Index* rows, size_t count) {
-  return vectorized([=] {
-    Index least = kNoIndex;
-    Index beyond = 0;
-    for (size_t i = 0; i < count; ++i) {
-      const Index row = rows[i];
-      least = row < least ? row : least;
-      beyond = row + 1 > beyond ? row + 1 : beyond;  // kNoIndex wraps to 0
-    }
-    return Reach{least, beyond == 0 ? 0 : beyond - 1};
-  });
-}
-
-// Ascending rows with few gaps, as filters and joins leave them: two vectors of the source hold the next
-// vector of the result. Returns how many rows it did before that failed or the source ran short.
-size_t gather_dense(size_t width, const uint8_t* source, size_t size, const Index* rows, size_t count,
-                    void* target) {
-  using Eight [[gnu::vector_size(32)]] = uint32_t;
-  auto run = [=]<class T>(T) {
-    constexpr size_t kStep = sizeof(Eight) / sizeof(T);
-    size_t i = 0;
-    for (; i + 8 <= count && rows[i] + 2 * kStep <= size; i += kStep) {
-      if (rows[i + kStep - 1] - rows[i] >= 2 * kStep) {
-        for (size_t j = i; j < i + kStep; ++j)
-          static_cast<T*>(target)[j] = reinterpret_cast<const T*>(source)[rows[j]];
-        continue;
-      }
-      Eight window[2];
-      Eight picks;
-      std::memcpy(&window[0], source + rows[i] * sizeof(T), sizeof(Eight));
-      std::memcpy(&window[1], source + rows[i] * sizeof(T) + sizeof(Eight), sizeof(Eight));
-      std::memcpy(&picks, rows + i, sizeof(picks));
-      picks -= rows[i];
-      if constexpr (sizeof(T) == 8)
-        picks =
-            2 * __builtin_shufflevector(picks, picks, 0, 0, 1, 1, 2, 2, 3, 3) + Eight{0, 1, 0, 1, 0, 1, 0, 1};
-#if defined(__clang__)
-      Eight picked;
-      for (size_t j = 0; j < 8; ++j) picked[j] = window[picks[j] / 8][picks[j] % 8];
-#else
-      const Eight picked = __builtin_shuffle(window[0], window[1], picks);
-#endif
-      std::memcpy(static_cast<T*>(target) + i, &picked, sizeof(picked));
-    }
-    return i;
-  };
-  return vectorized([=] { return width == 4 ? run(uint32_t{}) : width == 8 ? run(uint64_t{}) : 0; });
 }
 
 using Bounds = std::pair<Int, Int>;
@@ -387,10 +333,14 @@ Values Reader::gather(const Index* rows, size_t count, bool missing, Output room
   return {room.data, room.valid};
 }
 
+const uint8_t* Reader::address(size_t row) const {
+  if (row >= size_) return nullptr;
+  const Chunk& chunk = chunk_of(row);
+  return chunk.data + (row - chunk.begin) * stride_;
+}
+
 void Reader::prefetch(size_t begin, size_t count) const {
-  if (begin >= size_) return;
-  const Chunk& chunk = chunk_of(begin);
-  const uint8_t* data = chunk.data + (begin - chunk.begin) * stride_;
+  const uint8_t* data = address(begin);
   for (size_t at = 0; at < count * stride_; at += 64) __builtin_prefetch(data + at, 0, 2);
 }
 

@@ -10,6 +10,7 @@
 namespace shoal {
 
 #if defined(__x86_64__)
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): it only asks the processor
 const VectorWidth kVectorWidth = []() noexcept {
   const int64_t targets = hwy::SupportedTargets();
   if ((targets & HWY_AVX3) != 0) return VectorWidth::Avx512;

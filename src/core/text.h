@@ -15,7 +15,7 @@ constexpr size_t kShortText = 32;
 /// reading that much might cross into an unmapped page.
 [[gnu::no_sanitize_address]] inline void copy_text(void* target, Text text) {
   constexpr size_t kPage = 4096;
-  const char* source = text.data();  // NOLINT(bugprone-suspicious-stringview-data-usage)
+  const char* source = text.data();
   if (text.size() - 1 < kShortText && reinterpret_cast<uintptr_t>(source) % kPage <= kPage - kShortText) {
     __builtin_memcpy(target, source, kShortText);
   } else {

@@ -68,9 +68,7 @@ void TextBuilder::append(Values block, size_t count) {
   std::span texts(block.as<Text>(), count);
   const bool has_nulls = !all_set(block.valid, count);
   if (has_nulls) {
-    for (size_t i = 0; i < count; ++i)
-      room[i] = {texts[i].data(),
-                 texts[i].size() * block.valid[i]};  // NOLINT(bugprone-suspicious-stringview-data-usage)
+    for (size_t i = 0; i < count; ++i) room[i] = {texts[i].data(), texts[i].size() * block.valid[i]};
     texts = {room, count};
   }
   const size_t width = layout_ == Layout::Fixed ? type_.arrow->byte_width() : 0;

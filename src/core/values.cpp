@@ -62,26 +62,4 @@ bool all_set(const Bool* flags, size_t count) {
   return flags == nullptr || std::memchr(flags, 0, count) == nullptr;
 }
 
-void gather(size_t width, const void* source, const Index* indices, size_t count, void* target) {
-  with_width(width, [=]<class T>(T) {
-#pragma GCC unroll 8
-    for (size_t i = 0; i < count; ++i) static_cast<T*>(target)[i] = static_cast<const T*>(source)[indices[i]];
-  });
-}
-
-void scatter(size_t width, const void* source, const Index* indices, size_t count, void* target) {
-  with_width(width, [=]<class T>(T) {
-    for_keys(indices, count, [=](size_t i, Index index) {
-      static_cast<T*>(target)[index] = static_cast<const T*>(source)[i];
-    });
-  });
-}
-
-Values gather(size_t width, Values source, const Index* indices, size_t count, Output room) {
-  gather(width, source.data, indices, count, room.data);
-  if (source.valid == nullptr) return {room.data};
-  gather(1, source.valid, indices, count, room.valid);
-  return {room.data, room.valid};
-}
-
 }  // namespace shoal

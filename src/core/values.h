@@ -118,43 +118,4 @@ const Bool* both_valid(const Bool* a, const Bool* b, size_t count, Bool* room);
 /// Whether none of the bytes is 0.
 bool all_set(const Bool* flags, size_t count);
 
-/// Calls `visit(i, keys[i])` in order, for loops that store to where the key says. Where the processor may
-/// not guess past a store whose address is still unknown, as on many cloud machines, each key's load would
-/// wait for the store before it. Loading eight keys ahead is up to twice as fast.
-template <class Key, class Visit>
-void for_keys(const Key* keys, size_t count, Visit visit) {
-  constexpr size_t kBatch = 8;
-  size_t i = 0;
-  for (; i + kBatch <= count; i += kBatch) {
-    std::common_type_t<Key, Index> batch[kBatch];
-#pragma GCC unroll 8
-    for (size_t j = 0; j < kBatch; ++j) {
-      batch[j] = keys[i + j];
-      asm("" : "+r"(batch[j]));  // keeps the compiler from moving the load back down
-    }
-#pragma GCC unroll 8
-    for (size_t j = 0; j < kBatch; ++j) visit(i + j, batch[j]);
-  }
-  for (; i < count; ++i) visit(i, keys[i]);
-}
-
-/// Calls `visit(i, cursors[keys[i]]++)` for each key: the heart of a counting sort.
-template <class Key, class Visit>
-void take_turns(const Key* keys, size_t count, Index* cursors, Visit visit) {
-  constexpr size_t kBatch = 8;
-  size_t i = 0;
-  for (; i + kBatch <= count; i += kBatch) {
-    Index turns[kBatch];
-    for_keys(keys + i, kBatch, [&](size_t j, Index key) { turns[j] = cursors[key]++; });
-#pragma GCC unroll 8
-    for (size_t j = 0; j < kBatch; ++j) visit(i + j, turns[j]);
-  }
-  for (; i < count; ++i) visit(i, cursors[keys[i]]++);
-}
-
-/// `target[i] = source[indices[i]]`, and the reverse, for values of `width` bytes.
-void gather(size_t width, const void* source, const Index* indices, size_t count, void* target);
-void scatter(size_t width, const void* source, const Index* indices, size_t count, void* target);
-Values gather(size_t width, Values source, const Index* indices, size_t count, Output room);
-
 }  // namespace shoal

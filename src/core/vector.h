@@ -4,8 +4,8 @@
 #include <mutex>
 
 #include "core/buffer.h"
+#include "core/gather.h"
 #include "core/tuning.h"
-#include "core/values.h"
 
 namespace shoal {
 

@@ -134,10 +134,17 @@ class PieceRunner {
       if (const auto* make = pass.row_steps[position]->as<MakeScanner>())
         scanners[position] = (*make)(piece_.slots);
     }
+    std::vector<const Reader*> readers;
+    for (const Term step : pass.row_steps) {
+      if (step->as<Node::Input>()) readers.push_back(&job_.inputs.at(step));
+    }
     std::vector<Values>& values = registers->values;
     alignas(64) Index slot_room[kBlockRows];
     auto run_block = [&](size_t at, size_t count) {
-      const Slots slots = pass.needs_slots ? job_.grouping.slots(piece_, at, count, slot_room) : Slots();
+      Slots slots = pass.needs_slots ? job_.grouping.slots(piece_, at, count, slot_room) : Slots();
+      auto* hint = std::ranges::find(slots.upcoming, nullptr);
+      for (size_t index = 0; index < readers.size() && hint != slots.upcoming.end(); ++index)
+        *hint++ = readers[index]->address(at + count);
       for (size_t position = 0; position < scanners.size(); ++position) {
         const Term step = pass.row_steps[position];
         const Inputs arguments = registers->arguments_of(step);

@@ -72,7 +72,7 @@ Vector SpanDriver::run(Term step) {
   const Arrangement& arrangement = arranged(step->rows);
   const bool moves = !arrangement.rows.empty();
   const size_t kept = arrangement.starts[piece_.groups];
-  const Vector result(step->type.lane, placement == Placement::Groups ? piece_.groups : piece_.rows());
+  Vector result(step->type.lane, placement == Placement::Groups ? piece_.groups : piece_.rows());
   {
     std::vector<Vector> holders;
     std::vector<Values> arguments;

@@ -47,8 +47,10 @@ Expr call(std::string name, Arguments arguments) {
 }
 
 const Expr& expanded(const Expr& expr) {
-  const auto& expansion = expr.node().expansion;
-  return expansion ? expanded(*expansion) : expr;
+  const Expr* inner = &expr;
+  while (inner->node().expansion)
+    inner = &*inner->node().expansion;  // NOLINT(bugprone-unchecked-optional-access)
+  return *inner;
 }
 
 bool is_name(const Expr& expr) { return expanded(expr).node().kind == Syntax::Name; }

@@ -232,7 +232,7 @@ const arrow::DataType& value_type(const arrow::DataType& type) {
     case Type::RUN_END_ENCODED:
       return value_type(*static_cast<const arrow::RunEndEncodedType&>(type).value_type());
     case Type::EXTENSION: return value_type(*static_cast<const arrow::ExtensionType&>(type).storage_type());
-    default: return type;
+    default: return type;  // NOLINT(bugprone-return-const-ref-from-parameter): types are never temporaries
   }
 }
 

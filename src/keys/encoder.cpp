@@ -30,7 +30,7 @@ void write_short_text(Values values, size_t count, Word* words, size_t stride) {
       const size_t length = values.has(i) ? std::min(text.size(), kRoom + 1) : 0;
       Word bytes[kShortText / sizeof(Word)] = {};
       Word keep[kWords];
-      copy_text(bytes, {text.data(), length});  // NOLINT(bugprone-suspicious-stringview-data-usage)
+      copy_text(bytes, {text.data(), length});
       std::memcpy(keep, kKeep.data() + kShortText - std::min(length, kRoom), sizeof(keep));
       for (size_t word = 0; word < kWords; ++word) {
         const Word tag = word == kWords - 1 && values.has(i) ? Word{length + 1} << 56 : 0;

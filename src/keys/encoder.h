@@ -19,6 +19,7 @@ class KeyEncoder {
   explicit KeyEncoder(std::vector<Reader> keys, uint64_t attempt = 0);
 
   size_t rows() const { return keys_.front().size(); }
+  const Reader& first_key() const { return keys_.front(); }
   /// Words per row.
   size_t width() const { return width_; }
   /// If the keys pack into one word, how many values that can have; else 0.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <span>
 #include <string>
@@ -31,6 +32,8 @@ struct Slots {
   bool uniform = false;
   /// Whether they only ever stay or rise by one.
   bool in_runs = false;
+  /// Where the next block's keys and columns lie. Asking for them during this block's work hides the wait.
+  std::array<const uint8_t*, 3> upcoming{};
 
   /// A block in slot 0.
   static Slots first();

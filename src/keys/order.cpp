@@ -6,6 +6,7 @@
 #include <cstring>
 #include <numeric>
 
+#include "core/gather.h"
 #include "core/simd.h"
 #include "core/text.h"
 #include "core/threads.h"

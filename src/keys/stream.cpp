@@ -37,7 +37,9 @@ class Direct final : public Grouping {
                        counted(static_cast<int64_t>(keys_.range()), "value"));
   }
   Slots slots(const Piece& piece, size_t begin, size_t count, Index* room) const override {
-    return {keys_.encode_dense(begin, count, room), piece.groups == 1};
+    return {.of_row = keys_.encode_dense(begin, count, room),
+            .uniform = piece.groups == 1,
+            .upcoming = {keys_.first_key().address(begin + count)}};
   }
 
   Buffer<Index> first_rows() const override { return first_rows_; }

@@ -81,7 +81,7 @@ Frame pivot_longer(const VerbCall& call) {
 
 // The columns that identify a row of the wide table.
 Frame line_keys(const VerbCall& call, const Names& pivoted) {
-  const Frame others = without(call.frame, pivoted);
+  Frame others = without(call.frame, pivoted);
   if (!call.has("keys")) return others;
   const Names named = column_names(call.frame, items_of(call.expr("keys")));
   if (std::ranges::find_first_of(named, pivoted) != named.end())

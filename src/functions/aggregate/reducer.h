@@ -14,7 +14,12 @@ void for_slots(Slots slots, const Bool* keep, size_t count, Index discard, Visit
   constexpr size_t kWays = 4;
   Index room[kBlockRows];
   const Index* slot = kept_slots(slots.of_row, keep, count, discard, room);
-  if (!slots.in_runs) return for_keys(slot, count, visit);
+  auto look_ahead = [upcoming = slots.upcoming](size_t i) {
+    for (const uint8_t* column : upcoming) {
+      if (column) __builtin_prefetch(column + i * sizeof(Float), 0, 2);
+    }
+  };
+  if (!slots.in_runs) return for_keys(slot, count, visit, look_ahead);
   // Each row of a run would wait for the one before, so four stretches of whole runs take turns.
   size_t starts[kWays + 1] = {};
   size_t together = count;
@@ -24,6 +29,7 @@ void for_slots(Slots slots, const Bool* keep, size_t count, Index discard, Visit
     together = std::min(together, starts[way] - starts[way - 1]);
   }
   for (size_t i = 0; i < together; ++i) {
+    look_ahead(i * kWays);
     Index own[kWays];
 #pragma GCC unroll 4
     for (size_t way = 0; way < kWays; ++way) own[way] = slot[starts[way] + i];

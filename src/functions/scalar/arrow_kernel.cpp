@@ -22,7 +22,7 @@ Values copy_out(const Column& column, Output room, Arena& arena) {
 }  // namespace
 
 Term call_arrow(const std::string& function, Term argument,
-                std::shared_ptr<const arrow::compute::FunctionOptions> options,
+                const std::shared_ptr<const arrow::compute::FunctionOptions>& options,
                 const std::string& complaint) {
   use_arrow_compute();
   Graph& graph = *argument->graph;

@@ -11,6 +11,7 @@ namespace shoal {
 /// One of Arrow's compute functions of one argument, applied block by block. It must give null for null.
 /// Where it refuses a value, the error shows that value and then `complaint`.
 Term call_arrow(const std::string& function, Term argument,
-                std::shared_ptr<const arrow::compute::FunctionOptions> options, const std::string& complaint);
+                const std::shared_ptr<const arrow::compute::FunctionOptions>& options,
+                const std::string& complaint);
 
 }  // namespace shoal

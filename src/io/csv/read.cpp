@@ -190,7 +190,7 @@ class Reader {
   std::shared_ptr<arrow::ChunkedArray> values_of(const Column& column) const {
     arrow::ArrayVector chunks;
     for (const Piece& piece : column.pieces) chunks.push_back(piece.values);
-    const auto values = std::make_shared<arrow::ChunkedArray>(chunks, column.chosen().type);
+    auto values = std::make_shared<arrow::ChunkedArray>(chunks, column.chosen().type);
     const auto& type = column.forced_type;
     // A timestamp keeps the zone and the precision that the file gives it.
     if (!type || values->type()->id() == type->id() || values->type()->id() == arrow::Type::STRING)
@@ -200,7 +200,7 @@ class Reader {
 
   std::shared_ptr<arrow::Field> field_of(const Column& column, const arrow::ChunkedArray& values) const {
     const auto& type = values.type();
-    const auto field = arrow::field(column.name, type);
+    auto field = arrow::field(column.name, type);
     if (type->id() != arrow::Type::STRING || (column.forced_type && column.forced_type->Equals(type)))
       return field;
     const std::string why = why_text(column, values);

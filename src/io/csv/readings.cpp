@@ -360,6 +360,7 @@ TypePointer type_named(const std::string& name) {
   int precision = 0;
   int scale = 0;
   size_t length = 0;
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): two digits always fit
   if (std::sscanf(word.c_str(), "decimal(%2d ,%2d )%zn", &precision, &scale, &length) == 2 &&
       length == word.size() && scale >= 0 && scale <= precision) {
     if (const auto type = arrow::Decimal128Type::Make(precision, scale); type.ok()) return *type;

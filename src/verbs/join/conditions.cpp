@@ -124,6 +124,12 @@ JoinConditions join_conditions(const Frame& left, const Frame& right, const Expr
       inequalities.insert(condition.closest ? inequalities.begin() : inequalities.end(), condition);
     });
   }
+  // Only the first two narrow the search, which the two ends of one range do best.
+  if (inequalities.size() > 2) {
+    std::stable_partition(inequalities.begin() + 1, inequalities.end(), [&](const JoinCondition& other) {
+      return other.left == inequalities[0].left || other.right == inequalities[0].right;
+    });
+  }
   return conditions;
 }
 

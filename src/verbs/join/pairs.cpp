@@ -16,8 +16,9 @@ std::pair<Index, Wide> busiest_key(const Matches& matches) {
   std::pair<Index, Wide> busiest(0, 0);
   for (size_t position = 0; position < matches.lists.size(); ++position) {
     const Index list = matches.lists[position];
-    if (list < pairs.size() && (pairs[list] += matches.size_of(list)) > busiest.second)
-      busiest = {matches.left_row(position), pairs[list]};
+    if (list >= pairs.size()) continue;
+    pairs[list] += matches.size_of(list);
+    if (pairs[list] > busiest.second) busiest = {matches.left_row(position), pairs[list]};
   }
   return busiest;
 }

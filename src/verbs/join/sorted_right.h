@@ -1,0 +1,102 @@
+#pragma once
+
+#include "verbs/join/matches.h"
+
+namespace shoal {
+
+/// An inequality in the one form `right < left`, or `right <= left`, on integers that order as the values do.
+struct Bound {
+  Buffer<Int> left;
+  Buffer<Int> right;
+  bool is_strict = false;
+  bool is_flipped = false;
+
+  bool holds(Int right_value, Int left_value) const {
+    return is_strict ? right_value < left_value : right_value <= left_value;
+  }
+};
+
+/// Finds the right rows that meet a left row's inequalities, without comparing all pairs.
+///
+/// Within each equality key, the right rows are sorted by the first inequality, so that the rows which meet
+/// it are a prefix that a search finds. That prefix is walked backward, closest row first, skipping the
+/// stretches in which no row can meet the second inequality.
+class SortedRight {
+ public:
+  SortedRight(const MatchRequest& request, const Matches& equal);
+
+  /// Calls `visit(row, low, high)` with the prefix of each left row of `[begin, end)`.
+  template <class Visit>
+  void each_prefix(size_t begin, size_t end, Visit visit) const {
+    Index lows[kBlockRows];
+    Index highs[kBlockRows];
+    for_blocks(begin, end, [&](size_t at, size_t count) {
+      find_prefixes(at, count, lows, highs);
+      for (size_t i = 0; i < count; ++i) visit(at + i, lows[i], highs[i]);
+    });
+  }
+
+  bool all_of_prefix_match() const { return bounds_.size() == 1; }
+
+  /// Whether one of the closest few rows meets a second bound cannot be predicted, so this calls
+  /// `visit(right_row, is_match)` for all of them. Returns where the rest of the prefix ends.
+  template <class Visit>
+  size_t each_of_closest(size_t row, size_t low, size_t high, Visit visit) const {
+    constexpr size_t kFew = 6;
+    if (bounds_.size() != 2 || high - low < kFew) return high;
+    const Bound& second = bounds_[1];
+    Index rows[kFew];
+    bool meets[kFew];
+    for (size_t i = 0; i < kFew; ++i) {
+      rows[i] = rows_[high - kFew + i];
+      meets[i] = second.holds(second.right[high - kFew + i], second.left[row]);
+    }
+    for (size_t i = 0; i < kFew; ++i) visit(rows[i], meets[i]);
+    return high - kFew;
+  }
+
+  /// Calls `visit(right_row)` for the left row's matches, closest first, for as long as it returns true.
+  template <class Visit>
+  void each_match(size_t row, size_t low, size_t high, Visit visit) const {
+    while (high > low) {
+      if (bounds_.size() > 1) {
+        const Bound& second = bounds_[1];
+        if (!second.holds(least_so_far_[high - 1], second.left[row])) return;
+        if (!second.holds(second.right[high - 1], second.left[row])) {
+          high -= hopeless_stretch(high, second.left[row]);
+          continue;
+        }
+      }
+      --high;
+      auto holds = [&](const Bound& bound) { return bound.holds(bound.right[high], bound.left[row]); };
+      if ((bounds_.size() <= 2 || std::all_of(bounds_.begin() + 2, bounds_.end(), holds)) &&
+          !visit(rows_[high]))
+        return;
+    }
+  }
+
+ private:
+  void sort(const Matches& equal, const Buffer<Bool>& usable);
+  void make_buckets();
+  size_t bucket_of(size_t list, Int value) const;
+  void find_prefixes(size_t begin, size_t count, Index* lows, Index* highs) const;
+  void summarize_second();
+  size_t hopeless_stretch(size_t end, Int left) const;
+
+  struct Scale {
+    Float least;
+    Float buckets_per_step;
+  };
+
+  std::vector<Bound> bounds_;
+  Buffer<Index> lists_;
+  Buffer<Bool> left_usable_;
+  Buffer<Index> starts_;
+  Buffer<Index> rows_;
+  Buffer<Scale> scales_;
+  Buffer<Index> bucket_starts_;
+  Buffer<Int> least_so_far_;
+  std::vector<Buffer<Int>> least_of_stretch_;
+};
+
+}  // namespace shoal
