@@ -24,6 +24,15 @@ constexpr auto kSetBits = [] {
   return table;
 }();
 
+// For each byte, its bits as flags.
+constexpr auto kSpread = [] {
+  std::array<std::array<Bool, 8>, 256> table{};
+  for (unsigned byte = 0; byte < table.size(); ++byte) {
+    for (unsigned bit = 0; bit < 8; ++bit) table[byte][bit] = (byte >> bit) & 1;
+  }
+  return table;
+}();
+
 uint8_t pack_eight(const Bool* flags) {
   uint64_t eight = 0;
   std::memcpy(&eight, flags, 8);
@@ -35,11 +44,8 @@ uint8_t pack_eight(const Bool* flags) {
 void unpack_bits(const uint8_t* bits, size_t first, size_t count, Bool* flags) {
   size_t i = 0;
   for (; i < count && (first + i) % 8 != 0; ++i) flags[i] = bit_at(bits, first + i);
-  for (; i + 8 <= count; i += 8) {
-    const uint64_t spread = (bits[(first + i) / 8] * uint64_t{0x0101010101010101}) & 0x8040201008040201;
-    const uint64_t eight = ((spread + 0x7f7f7f7f7f7f7f7f) >> 7) & 0x0101010101010101;
-    std::memcpy(flags + i, &eight, 8);
-  }
+  for (const uint8_t* byte = bits + (first + i) / 8; i + 8 <= count; i += 8)
+    std::memcpy(flags + i, kSpread[*byte++].data(), 8);
   for (; i < count; ++i) flags[i] = bit_at(bits, first + i);
 }
 

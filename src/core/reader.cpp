@@ -16,6 +16,7 @@ namespace shoal {
 namespace {
 
 constexpr int kShift = 10;
+constexpr size_t kCachedBytes = 1 << 20;
 // Far enough ahead to cover a miss in memory: a random gather takes 16 ms where it took 22.
 constexpr size_t kPrefetchDistance = 64;
 
@@ -253,20 +254,16 @@ Values Reader::read_all(Vector& holder, size_t first, size_t last) const {
   return holder.values();
 }
 
-// `following` more rows can be read behind the block, to prefetch.
-void Reader::gather_block(const Index* rows, size_t count, size_t following, bool missing, bool ascends,
-                          void* target) const {
-  constexpr size_t kCachedBytes = 1 << 20;
-  const bool is_small = chunks_.size() == 1 && size_ * stride_ <= kCachedBytes;
-  const Reach reach = ascends    ? Reach{rows[0], rows[count - 1]}
-                      : is_small ? Reach{0, static_cast<Index>(size_ - 1)}
-                                 : reach_of(rows, count);
+void Reader::gather_block(const Picks& picks, void* target) const {
+  const Index* rows = picks.rows;
+  const size_t count = picks.count;
+  const Reach reach = picks.reach;
   const Chunk& only = chunk_of(reach.last);
   const bool in_one_chunk = reach.least >= only.begin;
   const bool is_local = (reach.last - std::min(reach.least, reach.last)) * stride_ <= kCachedBytes;
   Index room[kBlockRows];
   const Index* places = rows;
-  if (const auto base = static_cast<Index>(in_one_chunk ? only.begin : 0); missing || base > 0) {
+  if (const auto base = static_cast<Index>(in_one_chunk ? only.begin : 0); picks.missing || base > 0) {
     vectorized([=, last = reach.last, to = +room] {
       for (size_t i = 0; i < count; ++i)
         to[i] = std::min(rows[i], last) - base;  // a row stands in for a missing one
@@ -274,14 +271,16 @@ void Reader::gather_block(const Index* rows, size_t count, size_t following, boo
     places = room;
   }
   if (layout_ == Layout::Plain && in_one_chunk && is_local) {
-    const bool is_dense = ascends && reach.last - reach.least < count + count / 2;
+    const bool is_dense = picks.ascends && reach.last - reach.least < count + count / 2;
     const size_t done =
         is_dense ? gather_dense(stride_, only.data, only.end - only.begin, places, count, target) : 0;
     return shoal::gather(stride_, only.data, places + done, count - done,
                          static_cast<std::byte*>(target) + done * stride_);
   }
   const size_t prefetched =
-      is_local ? 0 : std::min(count, count + following - std::min(count + following, kPrefetchDistance));
+      is_local
+          ? 0
+          : std::min(count, count + picks.following - std::min(count + picks.following, kPrefetchDistance));
   auto run = [=, stride = stride_, last = static_cast<Index>(size_ - 1)](auto decode, auto locate,
                                                                          auto place_in) {
     auto* out = static_cast<decltype(decode(locate(0), 0))*>(target);
@@ -315,22 +314,49 @@ Values Reader::gather(const Index* rows, size_t count, bool missing, Output room
     if (count > 0) std::memset(room.valid, 0, count);
     return {room.data, room.valid};
   }
-  for_blocks(
-      0, count,
-      [&](size_t at, size_t length) {
-        gather_block(rows + at, length, count - at - length, missing, ascends,
-                     room.as<std::byte>() + at * width_of(storage_));
-      },
-      kBlockRows);
-  if (!nullable_ && !missing) return {room.data};
-  flag_present(rows, count, true, room.valid);
-  for (size_t i = 0; nullable_ && i < count; ++i) {
-    const Index row = std::min<Index>(rows[i], size_ - 1);
-    const Chunk& chunk = chunk_of(row);
-    if (valid_) room.valid[i] &= valid_[row];
-    if (chunk.bitmap) room.valid[i] &= bit_at(chunk.bitmap, chunk.first_bit + row - chunk.begin);
+  const bool has_nulls = nullable_ || missing;
+  auto gather_at = [&](size_t at, size_t length) {
+    const bool is_small = chunks_.size() == 1 && size_ * stride_ <= kCachedBytes;
+    const Reach reach = ascends    ? Reach{rows[at], rows[at + length - 1]}
+                        : is_small ? Reach{0, static_cast<Index>(size_ - 1)}
+                                   : reach_of(rows + at, length);
+    gather_block({rows + at, length, count - at - length, reach, missing, ascends},
+                 room.as<std::byte>() + at * width_of(storage_));
+    if (has_nulls) gather_validity(rows + at, length, reach, room.valid + at);
+  };
+  for_blocks(0, count, gather_at, kBlockRows);
+  return {room.data, has_nulls ? room.valid : nullptr};
+}
+
+void Reader::gather_validity(const Index* rows, size_t count, Reach reach, Bool* valid) const {
+  flag_present(rows, count, true, valid);
+  if (!nullable_ || reach.least > reach.last) return;
+  Bool found[kBlockRows];
+  Index places[kBlockRows];
+  vectorized([=, to = +places] {
+    for (size_t i = 0; i < count; ++i) to[i] = std::min(rows[i], reach.last) - reach.least;
+  });
+  constexpr size_t kNearRows = 8 * kBlockRows;
+  const Chunk& only = chunk_of(reach.last);
+  if (valid_) {
+    shoal::gather(1, valid_ + reach.least, places, count, found);
+  } else if (reach.least < only.begin) {
+    for (size_t i = 0; i < count; ++i) {
+      const size_t row = reach.least + places[i];
+      const Chunk& chunk = chunk_of(row);
+      found[i] = chunk.bitmap ? bit_at(chunk.bitmap, chunk.first_bit + row - chunk.begin) : 1;
+    }
+  } else if (only.bitmap == nullptr) {
+    return;
+  } else if (const size_t first = only.first_bit + reach.least - only.begin;
+             reach.last - reach.least < kNearRows) {
+    Bool near[kNearRows];
+    unpack_bits(only.bitmap, first, reach.last - reach.least + 1, near);
+    shoal::gather(1, near, places, count, found);
+  } else {
+    for (size_t i = 0; i < count; ++i) found[i] = bit_at(only.bitmap, first + places[i]);
   }
-  return {room.data, room.valid};
+  both_valid(valid, found, count, valid);
 }
 
 const uint8_t* Reader::address(size_t row) const {

@@ -56,14 +56,24 @@ class Reader {
     const arrow::ArrayData* array = nullptr;
   };
 
+  /// One block of rows to gather. `following` more can be read behind it, to prefetch.
+  struct Picks {
+    const Index* rows;
+    size_t count;
+    size_t following;
+    Reach reach;
+    bool missing;
+    bool ascends;
+  };
+
   Reader() = default;
   void add_chunk(const arrow::ArrayData& array);
   void find_union_nulls();
   const Chunk& chunk_of(size_t row) const;
   template <class Visit>
   void with_decoder(Visit visit) const;
-  void gather_block(const Index* rows, size_t count, size_t following, bool missing, bool ascends,
-                    void* target) const;
+  void gather_block(const Picks& picks, void* target) const;
+  void gather_validity(const Index* rows, size_t count, Reach reach, Bool* valid) const;
   void copy(const Chunk& chunk, size_t from, size_t count, void* target) const;
 
   Column column_;

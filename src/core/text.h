@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstring>
 
 #define XXH_INLINE_ALL
@@ -21,6 +22,23 @@ constexpr size_t kShortText = 32;
   } else {
     std::ranges::copy(text, static_cast<char*>(target));
   }
+}
+
+/// The first `length` bytes of a text of at most kShortText, and then zeros.
+template <size_t kWords>
+std::array<uint64_t, kWords> padded_words(Text text, size_t length) {
+  // `kKeep.data() + kShortText - n` masks the first n bytes.
+  static constexpr auto kKeep = [] {
+    std::array<uint8_t, 2 * kShortText> mask{};
+    std::fill_n(mask.begin(), kShortText, 0xff);
+    return mask;
+  }();
+  uint64_t bytes[kShortText / sizeof(uint64_t)] = {};
+  std::array<uint64_t, kWords> words;
+  copy_text(bytes, text);
+  std::memcpy(words.data(), kKeep.data() + kShortText - length, sizeof(words));
+  for (size_t word = 0; word < kWords; ++word) words[word] &= bytes[word];
+  return words;
 }
 
 /// Starts loading both ends of a text, which for most texts is all of it.

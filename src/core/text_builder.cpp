@@ -125,13 +125,20 @@ void TextBuilder::pack_with_offsets(std::span<const Text> texts) {
 void TextBuilder::pack_views(std::span<const Text> texts) {
   View* views = reinterpret_cast<View*>(positions_.bytes()) + rows_;
   for (const Text text : texts) prefetch_text(text);
-  auto end = static_cast<int32_t>(used_);
-  for (size_t i = 0; i < texts.size(); ++i) {
-    views[i] = arrow::util::ToBinaryView(texts[i], 0, end);
-    if (views[i].is_inline()) continue;
-    copy_text(&bytes_[end], texts[i]);
-    end += views[i].size();
-  }
+  vectorized([=, bytes = bytes_.data(), first = used_] {
+    auto end = static_cast<int32_t>(first);
+    for (size_t i = 0; i < texts.size(); ++i) {
+      const Text text = texts[i];
+      if (text.size() > arrow::BinaryViewType::kInlineSize) {
+        views[i] = arrow::util::ToBinaryView(text, 0, end);
+        copy_text(bytes + std::exchange(end, end + text.size()), text);
+        continue;
+      }
+      const auto padded = padded_words<2>(text, text.size());
+      const uint64_t view[] = {text.size() | padded[0] << 32, padded[0] >> 32 | padded[1] << 32};
+      std::memcpy(&views[i], view, sizeof(View));
+    }
+  });
 }
 
 Column text_column(const Type& type, size_t rows, size_t chunk_rows,

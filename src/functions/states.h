@@ -3,19 +3,21 @@
 // The small states that aggregates, cumulative windows and rolling windows all fold values into.
 //
 // A state has `add(values...)`, `merge(later)` and `result()`, which may be optional. With `kAnyOrder`, it
-// allows a block to be spread over several states that are merged afterwards.
+// allows a block to be spread over several states that are merged afterwards. It may also have
+// `add_block(keep, count, values...)`, a faster way to add many rows of one group.
 
 #include <cmath>
 
+#include "core/bits.h"
 #include "functions/scalar/elementwise.h"
 
 namespace shoal {
 
 struct Count {
-  static constexpr bool kAnyOrder = true;
   static constexpr bool kPlainSum = true;
   Index count = 0;
   void add() { ++count; }
+  void add_block(const Bool* keep, size_t rows) { count += keep ? count_set(keep, rows) : rows; }
   void merge(const Count& later) { count += later.count; }
   Int result() const { return count; }
 };
@@ -38,6 +40,23 @@ struct ExactSum {
   void add(T x) {
     if (__builtin_add_overflow(sum, x, &sum)) [[unlikely]]
       wraps += x < 0 ? -1 : 1;
+  }
+  // The halves of a block's values can be summed apart without any check.
+  void add_block(const Bool* keep, size_t rows, const Int* values)
+    requires std::is_same_v<T, Int>
+  {
+    const Wide total = result() + vectorized([=] {
+                         Int high = 0;
+                         Int low = 0;
+                         for (size_t i = 0; i < rows; ++i) {
+                           const Int x = values[i] & (keep ? -Int{keep[i]} : -1);
+                           high += x >> 32;
+                           low += x & 0xffffffff;
+                         }
+                         return high * (Wide{1} << 32) + low;
+                       });
+    sum = static_cast<Int>(total);
+    wraps = static_cast<Int>((total - sum) >> 64);
   }
   void merge(const ExactSum& later) {
     add(later.sum);
@@ -79,7 +98,6 @@ struct Mean {
 
 /// Welford's update and Chan's merge, which keep their digits at a large mean.
 struct Variance {
-  static constexpr bool kAnyOrder = true;
   Float count = 0;
   Float mean = 0;
   Float squares = 0;
@@ -88,6 +106,7 @@ struct Variance {
     mean += step / ++count;
     squares += step * (x - mean);
   }
+  void add_block(const Bool* keep, size_t rows, const Float* values);
   void merge(const Variance& later) {
     if (count == 0)
       *this = later;

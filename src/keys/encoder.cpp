@@ -12,13 +12,6 @@ namespace {
 
 constexpr Word kAllBits = ~Word{0};
 
-// `kKeep.data() + kShortText - n` masks the first n bytes.
-constexpr auto kKeep = [] {
-  std::array<uint8_t, 2 * kShortText> mask{};
-  std::fill_n(mask.begin(), kShortText, 0xff);
-  return mask;
-}();
-
 // The bytes, then zeros, and in the last byte the length plus one. A null is all zeros, and text that is
 // too long gets a length that no fitted text has.
 template <size_t kWords>
@@ -28,13 +21,10 @@ void write_short_text(Values values, size_t count, Word* words, size_t stride) {
     for (size_t i = 0; i < count; ++i) {
       const Text text = values.as<Text>()[i];
       const size_t length = values.has(i) ? std::min(text.size(), kRoom + 1) : 0;
-      Word bytes[kShortText / sizeof(Word)] = {};
-      Word keep[kWords];
-      copy_text(bytes, {text.data(), length});
-      std::memcpy(keep, kKeep.data() + kShortText - std::min(length, kRoom), sizeof(keep));
+      const auto bytes = padded_words<kWords>({text.data(), length}, std::min(length, kRoom));
       for (size_t word = 0; word < kWords; ++word) {
         const Word tag = word == kWords - 1 && values.has(i) ? Word{length + 1} << 56 : 0;
-        words[i * stride + word] = (bytes[word] & keep[word]) | tag;
+        words[i * stride + word] = bytes[word] | tag;
       }
     }
   });

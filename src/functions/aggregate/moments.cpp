@@ -54,6 +54,26 @@ struct Correlation : Comoments {
 
 }  // namespace
 
+// Two passes over a block need no division per row. Counting from its first value keeps equal values exact.
+void Variance::add_block(const Bool* keep, size_t rows, const Float* values) {
+  const size_t first = keep ? std::find(keep, keep + rows, 1) - keep : 0;
+  if (first == rows) return;
+  auto sum_of = [&](auto term) {
+    Float terms[kBlockRows];
+    vectorized([=, to = +terms] {
+      for (size_t i = 0; i < rows; ++i) to[i] = term(values[i]);
+    });
+    Sum<Float> sum;
+    add_to_one(sum, keep, rows, +terms);
+    return sum.result();
+  };
+  const auto kept = static_cast<Float>(keep ? count_set(keep, rows) : rows);
+  const Float origin = values[first];
+  const Float offset = sum_of([=](Float x) { return x - origin; }) / kept;
+  merge({kept, origin + offset,
+         sum_of([=](Float x) { return (x - origin - offset) * (x - origin - offset); })});
+}
+
 void add_moments(Registry& registry) {
   add_aggregate<Variance>(registry, "var(x)", "The variance, over n - 1. Null for one value.");
   add_aggregate<Deviation>(registry, "sd(x)", "The standard deviation, over n - 1. Null for one value.");

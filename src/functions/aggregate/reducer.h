@@ -45,6 +45,8 @@ void for_slots(Slots slots, const Bool* keep, size_t count, Index discard, Visit
 /// of lanes, so the bits do not depend on the width of the processor's vectors.
 template <class State>
 void add_to_one(State& target, const Bool* keep, size_t count, const auto*... values) {
+  if constexpr (requires { target.add_block(keep, count, values...); })
+    return target.add_block(keep, count, values...);
   constexpr size_t kLanes = 16;
   State state = target;
   size_t done = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "keys/encoder.h"
 #include "verbs/join/matches.h"
 
 namespace shoal {
@@ -38,21 +39,23 @@ class SortedRight {
 
   bool all_of_prefix_match() const { return bounds_.size() == 1; }
 
-  /// Whether one of the closest few rows meets a second bound cannot be predicted, so this calls
-  /// `visit(right_row, is_match)` for all of them. Returns where the rest of the prefix ends.
-  template <class Visit>
-  size_t each_of_closest(size_t row, size_t low, size_t high, Visit visit) const {
-    constexpr size_t kFew = 6;
-    if (bounds_.size() != 2 || high - low < kFew) return high;
+  static constexpr size_t kFew = 6;
+
+  /// Whether one of the closest few rows meets a second bound cannot be predicted, so this tests them without
+  /// a branch. It writes `tag | right_row` for the matches, and may write up to kFew. Shortens the prefix.
+  size_t list_closest(size_t row, size_t low, size_t& high, Word tag, Word* matches) const {
+    if (bounds_.size() != 2 || high - low < kFew) return 0;
+    high -= kFew;
     const Bound& second = bounds_[1];
-    Index rows[kFew];
+    Word found[kFew];
     bool meets[kFew];
     for (size_t i = 0; i < kFew; ++i) {
-      rows[i] = rows_[high - kFew + i];
-      meets[i] = second.holds(second.right[high - kFew + i], second.left[row]);
+      found[i] = tag | rows_[high + i];
+      meets[i] = second.holds(second.right[high + i], second.left[row]);
     }
-    for (size_t i = 0; i < kFew; ++i) visit(rows[i], meets[i]);
-    return high - kFew;
+    size_t count = 0;
+    for (size_t i = 0; i < kFew; count += meets[i++] ? 1 : 0) matches[count] = found[i];
+    return count;
   }
 
   /// Calls `visit(right_row)` for the left row's matches, closest first, for as long as it returns true.

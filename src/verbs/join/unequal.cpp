@@ -73,23 +73,22 @@ class Collector {
 
  private:
   static constexpr size_t kUsualMatches = 8;
-  static constexpr size_t kOvershoot = 16;
+
   static constexpr size_t kSortedTogether = 48;
 
   bool list(size_t begin, size_t end, size_t most) {
     // The left row above the right one, so that one sort puts all of them in right order.
-    const Buffer<Word> pairs(most + kOvershoot);
+    const Buffer<Word> pairs(most + SortedRight::kFew + 1);
     size_t size = 0;
     sorted_.each_prefix(begin, end, [&](size_t row, size_t low, size_t high) {
       if (size > most) return;
       const size_t before = size;
-      auto add = [&](Index match, bool is_match = true) {
-        pairs[size] = Word{row} << 32 | match;
-        size += is_match ? 1 : 0;
-        return size <= most;
-      };
-      sorted_.each_match(row, low, sorted_.each_of_closest(row, low, high, add),
-                         [&](Index match) { return size <= most && add(match); });
+      const Word tag = Word{row} << 32;
+      size += sorted_.list_closest(row, low, high, tag, &pairs[size]);
+      sorted_.each_match(row, low, high, [&](Index match) {
+        pairs[size] = tag | match;
+        return ++size <= most;
+      });
       counts_[row] = size - before;
     });
     if (size > most) return false;
