@@ -328,6 +328,15 @@ Values Reader::gather(const Index* rows, size_t count, bool missing, Output room
   return {room.data, has_nulls ? room.valid : nullptr};
 }
 
+Vector Reader::gather_all(std::span<const Index> rows, bool missing) const {
+  Vector result(storage_, rows.size());
+  Bool* valid = nullable_ || missing ? result.valid() : nullptr;
+  parallel_ranges(rows.size(), kMorselRows, [&](size_t begin, size_t end) {
+    gather(&rows[begin], end - begin, missing, {result.at(begin), valid ? valid + begin : nullptr});
+  });
+  return result;
+}
+
 void Reader::gather_validity(const Index* rows, size_t count, Reach reach, Bool* valid) const {
   flag_present(rows, count, true, valid);
   if (!nullable_ || reach.least > reach.last) return;

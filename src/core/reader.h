@@ -33,6 +33,8 @@ class Reader {
   Values read_all(Vector& holder) const { return read_all(holder, 0, size_); }
   /// The stored values of `rows`. If `missing`, a row may be kNoIndex, which gives a null.
   Values gather(const Index* rows, size_t count, bool missing, Output room, bool ascends = false) const;
+  /// The same for any number of rows, on all threads.
+  Vector gather_all(std::span<const Index> rows, bool missing) const;
   /// Where a row lies in memory, as a hint for prefetching.
   const uint8_t* address(size_t row) const;
   /// Asks the processor to fetch rows that will be read next.

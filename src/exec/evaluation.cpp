@@ -69,6 +69,13 @@ Term Evaluation::over(const Expr& expr, const Arguments& keys) {
 }
 
 std::vector<Vector> Evaluation::vectors(const Terms& terms, Level level) {
+  std::vector<Vector> results = arranged_vectors(terms, level);
+  for (Vector& result : results)
+    result = level == Level::Row ? latest_->restore_rows(result) : latest_->restore_groups(result);
+  return results;
+}
+
+std::vector<Vector> Evaluation::arranged_vectors(const Terms& terms, Level level) {
   const Program program(terms, level);
   if (program.uses_groups) grouping_ = frame_.grouping(program.uses_spans);
   note([&] {
@@ -76,7 +83,8 @@ std::vector<Vector> Evaluation::vectors(const Terms& terms, Level level) {
                        program.passes.size() == 1 ? "pass" : "passes");
   });
   try {
-    return run(program, *(program.uses_groups ? grouping_ : group_rows({}, frame_.rows())));
+    latest_ = program.uses_groups ? grouping_ : group_rows({}, frame_.rows());
+    return run(program, *latest_);
   } catch (const StepFailure& failure) {
     report(failure, frame_);
   }

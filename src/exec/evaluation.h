@@ -16,6 +16,8 @@ class Evaluation final : public Binder {
 
   /// The terms with a value for each row, or for each group.
   std::vector<Vector> vectors(const Terms& terms, Level level);
+  /// The same, left in the arranged order of `grouping()` if they need it.
+  std::vector<Vector> arranged_vectors(const Terms& terms, Level level);
   std::vector<Column> columns(const Terms& terms, Level level);
   Column column(Term term) { return columns({term}, Level::Row)[0]; }
   /// The rows where a condition without nulls holds.
@@ -34,6 +36,7 @@ class Evaluation final : public Binder {
   Level level_;
   std::map<std::string, Term> defined_;
   GroupingPtr grouping_;
+  GroupingPtr latest_;  // what the last computation ran on: that, or all rows as one group
   // Carries a grouping from one `over` to the next.
   Frame regrouped_;
 };

@@ -202,11 +202,30 @@ Frame Frame::slice(size_t begin, size_t end) const {
   return sliced;
 }
 
-Frame Frame::permute_within_groups(const Buffer<Index>& rows) const {
-  const RowMover mover({rows}, rows_);
+Frame Frame::permute_within_groups(const Grouping& grouping, const Buffer<Index>& sources) const {
+  // Within small pieces, values move in cache. The other columns are taken by the row numbers, moved so.
+  auto moved_in_pieces = [&](const Reader& reader) {
+    // The arranged column is let go before its result is restored.
+    const Vector moved = grouping.arrange(reader).gather_all(sources, false);
+    return grouping.restore_rows(moved);
+  };
+  const bool is_split = grouping.strategy() == Strategy::Partition;
+  auto stays = [&](const NamedColumn& each) {
+    return is_key(each.name) && equal_keys_are_identical(each.column->type());
+  };
+  auto moves_in_pieces = [&](const NamedColumn& each) {
+    return is_split && moves_as_values(each.column) && Type(each.column->type()).lane != Lane::Text;
+  };
+  const bool needs_rows = std::ranges::any_of(
+      columns_, [&](const NamedColumn& each) { return !stays(each) && !moves_in_pieces(each); });
+  const RowMover mover({!needs_rows ? Buffer<Index>()
+                        : is_split  ? moved_in_pieces(Reader::row_numbers(rows_)).indices()
+                                    : sources},
+                       rows_);
   Frame moved = map_columns(rows_, [&](const NamedColumn& each) {
-    return is_key(each.name) && equal_keys_are_identical(each.column->type()) ? each.column
-                                                                              : mover.take(each.column);
+    if (stays(each)) return each.column;
+    return moves_in_pieces(each) ? to_column(moved_in_pieces(Reader(each.column)), Type(each.column))
+                                 : mover.take(each.column);
   });
   if (!keys_.empty()) moved.learn(keys_, known(keys_)->groups);
   return moved;

@@ -56,8 +56,9 @@ class Frame {
   /// The rows never go backward.
   Frame keep(const Buffer<Index>& rows) const;
   Frame slice(size_t begin, size_t end) const;
-  /// Each row comes from a row of the same group.
-  Frame permute_within_groups(const Buffer<Index>& rows) const;
+  /// Each row comes from a row of the same group. `sources` are, and are listed in, the grouping's arranged
+  /// order.
+  Frame permute_within_groups(const Grouping& grouping, const Buffer<Index>& sources) const;
 
  private:
   struct Known {

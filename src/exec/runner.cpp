@@ -289,8 +289,6 @@ std::vector<Vector> run(const Program& program, const Grouping& grouping) {
     failure.row = table_row(grouping, failure.step->level, failure.row);
     throw;
   }
-  for (Vector& output : outputs)
-    output = program.level == Level::Row ? grouping.restore_rows(output) : grouping.restore_groups(output);
   return outputs;
 }
 

@@ -11,7 +11,7 @@ struct StepFailure {
   std::string message;
 };
 
-/// The program's outputs, in their types' storage, in group order or in row order.
+/// The program's outputs, in their types' storage, piece after piece.
 std::vector<Vector> run(const Program& program, const Grouping& grouping);
 
 }  // namespace shoal

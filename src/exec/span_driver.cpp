@@ -70,6 +70,7 @@ const Arrangement& SpanDriver::arranged(const RowChoice& choice) {
 Vector SpanDriver::run(Term step) {
   const auto& [kernel, placement] = *step->as<Node::OverSpans>();
   const Arrangement& arrangement = arranged(step->rows);
+  if (placement == Placement::Sources) return sources(arrangement);
   const bool moves = !arrangement.rows.empty();
   const size_t kept = arrangement.starts[piece_.groups];
   Vector result(step->type.lane, placement == Placement::Groups ? piece_.groups : piece_.rows());
@@ -93,12 +94,18 @@ Vector SpanDriver::run(Term step) {
     std::memset(result.at(kept), 0, (result.size() - kept) * result.width());
     std::fill(result.valid() + kept, result.valid() + result.size(), 0);
   }
-  if (placement == Placement::Rows) return scattered(result, arrangement.rows);
-  if (piece_.groups == 1) return result;
-  const Buffer<Index> turns(piece_.rows());
-  take_turns(group_of_row_.data(), turns.size(), Buffer<Index>::copy_of(arrangement.starts).data(),
-             [out = turns.data()](size_t row, Index turn) { out[row] = turn; });
-  return gathered(result.values(), step->type.lane, turns);
+  return scattered(result, arrangement.rows);
+}
+
+// The n-th row that a group owns gets the group's n-th row in sorted order.
+Vector SpanDriver::sources(const Arrangement& arrangement) const {
+  Vector result(Lane::Int, piece_.rows());
+  auto give = [out = result.data<Int>(), rows = arrangement.rows.data(), begin = piece_.begin](
+                  size_t row, Index turn) { out[row] = static_cast<Int>(begin + rows[turn]); };
+  if (piece_.groups > 1)
+    take_turns(group_of_row_.data(), result.size(), Buffer<Index>::copy_of(arrangement.starts).data(), give);
+  for (size_t row = 0; piece_.groups == 1 && row < result.size(); ++row) give(row, row);
+  return result;
 }
 
 }  // namespace shoal

@@ -18,6 +18,7 @@ class SpanDriver {
  private:
   const Arrangement& arranged(const RowChoice& choice);
   Arrangement arrange(const RowChoice& choice);
+  Vector sources(const Arrangement& arrangement) const;
 
   const Grouping& grouping_;
   const Piece& piece_;

@@ -39,8 +39,8 @@ struct RowChoice {
 /// Where the results of a SpanKernel go.
 enum class Placement : uint8_t {
   Groups,
-  Rows,       ///< to the rows that they were computed for; a row that was not kept gets null
-  OwnedRows,  ///< to the group's rows from first to last, whatever the order was
+  Rows,     ///< to the rows that they were computed for; a row that was not kept gets null
+  Sources,  ///< no kernel runs: each row gets the arranged position of the row that sorts into its place
 };
 
 /// A typed step of a computation.

@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include <arrow/array/array_base.h>
 #include <arrow/device.h>
 #include <arrow/io/memory.h>
@@ -5,11 +7,32 @@
 #include <arrow/ipc/writer.h>
 #include <arrow/table.h>
 
+#include "core/column.h"
 #include "core/errors.h"
 #include "core/threads.h"
 #include "io/readers_writers.h"
 
 namespace shoal::io {
+namespace {
+
+// This format stores what lies under a null, which may be a value from a row that the result left out.
+Column with_blank_nulls(const Column& column) {
+  const Type type(column);
+  if (column->null_count() == 0 || type.lane == Lane::Text || !moves_as_values(column)) return column;
+  const Reader reader(column);
+  const Vector blanked(type.storage, reader.size());
+  Block block;
+  for_blocks(0, reader.size(), [&](size_t at, size_t count) {
+    const Values values = reader.stored(at, count, block.room());
+    blanked.write(at, count, values, type.storage);
+    for (size_t i = 0; i < count; ++i) {
+      if (!values.has(i)) std::memset(blanked.at(at + i), 0, blanked.width());
+    }
+  });
+  return to_column(blanked, type);
+}
+
+}  // namespace
 
 std::shared_ptr<arrow::Table> read_ipc(const Source& source, const ReadOptions& options) {
   const bool is_stream = format_of_content(source.text()) == Format::ArrowStream;
@@ -50,7 +73,9 @@ void write_ipc(const arrow::Table& table, const Output& output, Format format) {
   const auto writer =
       unwrap(format == Format::ArrowStream ? arrow::ipc::MakeStreamWriter(output, table.schema(), settings)
                                            : arrow::ipc::MakeFileWriter(output, table.schema(), settings));
-  check(writer->WriteTable(table));
+  arrow::ChunkedArrayVector columns = table.columns();
+  for (Column& column : columns) column = with_blank_nulls(column);
+  check(writer->WriteTable(*arrow::Table::Make(table.schema(), columns, table.num_rows())));
   check(writer->Close());
 }
 

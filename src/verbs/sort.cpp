@@ -22,19 +22,16 @@ void refuse_group_value(const Frame& frame, const Expr& key, Term term, std::str
   });
 }
 
-// For each row, the row that moves there.
-Buffer<Index> sources(const Frame& frame, Evaluation& evaluation, std::vector<OrderKey> order) {
-  if (frame.keys().empty())
-    return order_rows(frame.rows(), nullptr, 1, SortColumns(evaluation, order).keys()).rows;
-  Graph& graph = evaluation.graph;
-  const Term sorted = graph.over_spans(
-      {"sorted", arrow::uint32(), {graph.row_numbers(frame.rows())}}, {.order = std::move(order)},
-      Placement::OwnedRows, [](const Spans& spans, const Vector& result) {
-        const size_t begin = spans.starts[spans.first_group];
-        result.write(begin, spans.starts[spans.last_group] - begin,
-                     spans.arguments[0].from(begin, sizeof(Int)), Storage::I64);
-      });
-  return evaluation.vectors({sorted}, Level::Row)[0].indices();
+Frame reordered(const Frame& frame, Evaluation& evaluation, std::vector<OrderKey> order) {
+  if (frame.keys().empty()) {
+    const Buffer<Index> rows =
+        order_rows(frame.rows(), nullptr, 1, SortColumns(evaluation, order).keys()).rows;
+    return frame.take({rows});
+  }
+  const Term sources = evaluation.graph.over_spans({"sources", arrow::uint32()}, {.order = std::move(order)},
+                                                   Placement::Sources, nullptr);
+  const Buffer<Index> positions = evaluation.arranged_vectors({sources}, Level::Row)[0].indices();
+  return frame.permute_within_groups(*evaluation.grouping(), positions).having_used(evaluation.grouping());
 }
 
 // The group keys, followed by as many of `keys` as are plain columns.
@@ -76,8 +73,8 @@ Frame sort_rows(const Frame& frame, const std::vector<Expr>& keys, bool nulls_fi
     refuse_group_value(frame, keys[index], order[index].term, "sort");
     order[index].nulls_first = nulls_first;
   }
-  Frame sorted = frame.permute_within_groups(sources(frame, evaluation, std::move(order)));
-  if (!has_adjacent_groups(frame)) return sorted.having_used(evaluation.grouping());
+  Frame sorted = reordered(frame, evaluation, std::move(order));
+  if (!has_adjacent_groups(frame)) return sorted;
   for (Names names = leading_columns(frame, keys); names.size() > frame.keys().size(); names.pop_back())
     sorted = sorted.known_clustered(names);
   return sorted;
@@ -96,7 +93,7 @@ Frame cluster_rows(const Frame& frame, const std::vector<Expr>& keys) {
   } else {
     const Term first_appearance =
         evaluation.graph.input(to_column(Vector(clusters->group_of_row()), arrow::uint32()));
-    clustered = frame.permute_within_groups(sources(frame, evaluation, {{first_appearance}}));
+    clustered = reordered(frame, evaluation, {{first_appearance}});
   }
   const Names names = leading_columns(frame, keys);
   const bool all_named = names.size() == frame.keys().size() + keys.size();

@@ -7,7 +7,7 @@ namespace {
 
 /// An exact sum that may be too large for any decimal, rounded only at the end.
 struct RoundedSum : ExactSum<Wide> {
-  Float result() const { return static_cast<Float>(sum) + std::ldexp(static_cast<Float>(wraps), 128); }
+  Float result() const { return static_cast<Float>(sum + std::ldexp(static_cast<long double>(wraps), 128)); }
 };
 
 Term count(const Aggregation& rows) { return rows.count(); }
