@@ -127,12 +127,12 @@ Column take(const Column& column, const Selection& selection) {
     return reader.gather(selection.rows.data() + begin, count, selection.missing, room, selection.ascends);
   };
   if (type.lane == Lane::Text) return fetch_text(type, rows, fetch);
-  if (type.is(Family::Null, Family::Bool))
-    return to_column(reader.gather_all(selection.rows, selection.missing), type);
   const Vector taken(type.storage, rows);
-  if (!reader.nullable() && !selection.missing) {
-    parallel_ranges(rows, kMorselRows,
-                    [&](size_t begin, size_t end) { fetch(begin, end - begin, {taken.at(begin)}); });
+  const bool nullable = reader.nullable() || selection.missing;
+  if (type.is(Family::Null, Family::Bool) || !nullable) {
+    parallel_ranges(rows, kMorselRows, [&](size_t begin, size_t end) {
+      fetch(begin, end - begin, {taken.at(begin), nullable ? taken.valid() + begin : nullptr});
+    });
     return to_column(taken, type);
   }
   const Buffer<uint8_t> bitmap((rows + 7) / 8);

@@ -328,15 +328,6 @@ Values Reader::gather(const Index* rows, size_t count, bool missing, Output room
   return {room.data, has_nulls ? room.valid : nullptr};
 }
 
-Vector Reader::gather_all(std::span<const Index> rows, bool missing) const {
-  Vector result(storage_, rows.size());
-  Bool* valid = nullable_ || missing ? result.valid() : nullptr;
-  parallel_ranges(rows.size(), kMorselRows, [&](size_t begin, size_t end) {
-    gather(&rows[begin], end - begin, missing, {result.at(begin), valid ? valid + begin : nullptr});
-  });
-  return result;
-}
-
 void Reader::gather_validity(const Index* rows, size_t count, Reach reach, Bool* valid) const {
   flag_present(rows, count, true, valid);
   if (!nullable_ || reach.least > reach.last) return;
@@ -374,9 +365,21 @@ const uint8_t* Reader::address(size_t row) const {
   return chunk.data + (row - chunk.begin) * stride_;
 }
 
-void Reader::prefetch(size_t begin, size_t count) const {
-  const uint8_t* data = address(begin);
-  for (size_t at = 0; at < count * stride_; at += 64) __builtin_prefetch(data + at, 0, 2);
+void Reader::gather_within(size_t first, size_t last, std::span<const Index> rows, Output room) const {
+  // Reading them in order is several times faster than missing at random. A burst of prefetches is dropped.
+  const Chunk& chunk = chunk_of(first);
+  const volatile uint8_t* data = address(first);
+  const size_t bytes = (std::min(last, chunk.end) - first) * stride_;
+  for (size_t at = 0; bytes <= kCachedBytes && at < bytes; at += 64) static_cast<void>(data[at]);
+  const Reach reach{static_cast<Index>(first), static_cast<Index>(last - 1)};
+  const size_t width = width_of(storage_);
+  Block block;
+  for_blocks(0, rows.size(), [&](size_t at, size_t count) {
+    gather_block({&rows[at], count, rows.size() - at - count, reach, false, false}, block.data);
+    stream_copy(room.as<std::byte>() + at * width, block.data, count * width);
+    if (nullable_) gather_validity(&rows[at], count, reach, room.valid + at);
+  });
+  finish_streaming();
 }
 
 std::pair<Int, Int> Reader::bounds() const {

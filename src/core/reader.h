@@ -33,12 +33,11 @@ class Reader {
   Values read_all(Vector& holder) const { return read_all(holder, 0, size_); }
   /// The stored values of `rows`. If `missing`, a row may be kNoIndex, which gives a null.
   Values gather(const Index* rows, size_t count, bool missing, Output room, bool ascends = false) const;
-  /// The same for any number of rows, on all threads.
-  Vector gather_all(std::span<const Index> rows, bool missing) const;
+  /// The same for rows that all lie in `[first, last)`, which fits the cache but is not in it yet. The result
+  /// goes past the cache, to leave it to them.
+  void gather_within(size_t first, size_t last, std::span<const Index> rows, Output room) const;
   /// Where a row lies in memory, as a hint for prefetching.
   const uint8_t* address(size_t row) const;
-  /// Asks the processor to fetch rows that will be read next.
-  void prefetch(size_t begin, size_t count) const;
   /// Bounds on the values of a Bool or Int column, nulls aside. They cross if it has no values.
   std::pair<Int, Int> bounds() const;
   /// The lengths that texts in these rows have: bit `n` for `n + 1` bytes, with the empty text in the lowest

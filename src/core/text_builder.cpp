@@ -16,7 +16,16 @@ namespace {
 
 using View = arrow::BinaryViewType::c_type;
 
+constexpr size_t kTextsAhead = 16;
 constexpr size_t kMostBytes = std::numeric_limits<int32_t>::max();
+
+// How many of the texts should prefetch a later one: none, if they seem to lie in order.
+size_t worth_prefetching(std::span<const Text> texts) {
+  constexpr uintptr_t kNear = 1 << 20;
+  const uintptr_t distance =
+      reinterpret_cast<uintptr_t>(texts.back().data()) - reinterpret_cast<uintptr_t>(texts.front().data());
+  return distance < kNear ? 0 : texts.size() - std::min(texts.size(), kTextsAhead);
+}
 
 }  // namespace
 
@@ -110,24 +119,23 @@ void TextBuilder::append(Values block, size_t count) {
 template <class Offset>
 void TextBuilder::pack_with_offsets(std::span<const Text> texts) {
   Offset* offsets = reinterpret_cast<Offset*>(positions_.bytes()) + rows_;
-  vectorized([=, bytes = bytes_.data(), first = used_] {
-    // This pass also starts the loads of the bytes, which may be all over memory.
+  vectorized([=, bytes = bytes_.data(), first = used_, prefetched = worth_prefetching(texts)] {
     auto end = static_cast<Offset>(first);
-
-    for (size_t i = 0; i < texts.size(); ++i) {
-      prefetch_text(texts[i]);
-      offsets[i + 1] = end += static_cast<Offset>(texts[i].size());
-    }
-    for_keys(offsets, texts.size(), [=](size_t i, size_t offset) { copy_text(bytes + offset, texts[i]); });
+    for (size_t i = 0; i < texts.size(); ++i) offsets[i + 1] = end += static_cast<Offset>(texts[i].size());
+    for_keys(offsets, texts.size(), [=](size_t i, size_t offset) {
+      if (i < prefetched) prefetch_text(texts[i + kTextsAhead]);
+      copy_text(bytes + offset, texts[i]);
+    });
   });
 }
 
 void TextBuilder::pack_views(std::span<const Text> texts) {
   View* views = reinterpret_cast<View*>(positions_.bytes()) + rows_;
-  for (const Text text : texts) prefetch_text(text);
-  vectorized([=, bytes = bytes_.data(), first = used_] {
+
+  vectorized([=, bytes = bytes_.data(), first = used_, prefetched = worth_prefetching(texts)] {
     auto end = static_cast<int32_t>(first);
     for (size_t i = 0; i < texts.size(); ++i) {
+      if (i < prefetched) prefetch_text(texts[i + kTextsAhead]);
       const Text text = texts[i];
       if (text.size() > arrow::BinaryViewType::kInlineSize) {
         views[i] = arrow::util::ToBinaryView(text, 0, end);

@@ -205,8 +205,16 @@ Frame Frame::slice(size_t begin, size_t end) const {
 Frame Frame::permute_within_groups(const Grouping& grouping, const Buffer<Index>& sources) const {
   // Within small pieces, values move in cache. The other columns are taken by the row numbers, moved so.
   auto moved_in_pieces = [&](const Reader& reader) {
-    // The arranged column is let go before its result is restored.
-    const Vector moved = grouping.arrange(reader).gather_all(sources, false);
+    const Vector moved(reader.storage(), rows_);
+    Bool* valid = reader.nullable() ? moved.valid() : nullptr;
+    parallel_for(grouping.pieces().size(), [&, arranged = grouping.arrange(reader)](size_t index) {
+      const Piece& piece = grouping.pieces()[index];
+      parallel_ranges(piece.rows(), 4 * tuning.stripe_rows, [&](size_t from, size_t to) {
+        const size_t at = piece.begin + from;
+        arranged.gather_within(piece.begin, piece.end, {&sources[at], to - from},
+                               {moved.at(at), valid ? valid + at : nullptr});
+      });
+    });
     return grouping.restore_rows(moved);
   };
   const bool is_split = grouping.strategy() == Strategy::Partition;

@@ -52,10 +52,12 @@ Column RowMover::take(const Column& column) const {
     const size_t count = partition_->piece_begin(piece + 1) - begin;
     const bool is_missing = piece + 1 == partition_->pieces();
     if (count == 0) return;
-    if (!is_missing)
-      reader.prefetch(piece << shift_, std::min(size_t{1} << shift_, source_rows_ - (piece << shift_)));
-    reader.gather(arranged_rows_.data<Index>() + begin, count, is_missing,
-                  {arranged.at(begin), valid ? valid + begin : nullptr});
+    const std::span rows(arranged_rows_.data<Index>() + begin, count);
+    const Output room{arranged.at(begin), valid ? valid + begin : nullptr};
+    if (is_missing)
+      reader.gather(rows.data(), count, true, room);
+    else
+      reader.gather_within(piece << shift_, std::min((piece + 1) << shift_, source_rows_), rows, room);
     // Each morsel of the result then finds its bytes in a few runs, not all over the column.
     if (type.lane == Lane::Text) arena.keep_all({arranged.data<Text>() + begin, count});
   });
