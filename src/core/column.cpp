@@ -80,6 +80,35 @@ Column take_opaque(const Column& column, const Selection& selection) {
   return unwrap(std::move(taken)).chunked_array();
 }
 
+/// Takes from a column of fixed width, in stretches that start at multiples of eight rows.
+class PlainTaker {
+ public:
+  PlainTaker(const Column& column, const Selection& selection)
+      : selection_(selection), type_(column), reader_(column), taken_(type_.storage, selection.rows.size()) {
+    if (reader_.nullable() || selection.missing) bitmap_ = Buffer<uint8_t>((taken_.size() + 7) / 8);
+  }
+
+  void fill(size_t begin, size_t end) const {
+    const Buffer<Bool> valid = bitmap_.empty() ? Buffer<Bool>() : Buffer<Bool>(end - begin);
+    reader_.gather(&selection_.rows[begin], end - begin, selection_.missing, {taken_.at(begin), valid.data()},
+                   selection_.ascends);
+    if (!valid.empty()) pack_bits(valid.data(), end - begin, &bitmap_[begin / 8]);
+  }
+
+  Column finish() const {
+    const Memory data =
+        type_.is(Family::Bool) ? to_bits(taken_.data<Bool>(), taken_.size()) : taken_.memory();
+    return std::make_shared<arrow::ChunkedArray>(make_array(type_, taken_.size(), {bitmap_, data}));
+  }
+
+ private:
+  const Selection& selection_;
+  Type type_;
+  Reader reader_;
+  Vector taken_;
+  Buffer<uint8_t> bitmap_;
+};
+
 // Arrow's cast would wrap around instead of failing.
 bool fits_38_digits(const Column& wide_decimals) {
   return std::ranges::all_of(wide_decimals->chunks(), [](const Array& chunk) {
@@ -115,34 +144,36 @@ Column to_column(const Vector& vector, const Type& type) {
   return std::make_shared<arrow::ChunkedArray>(make_array(type, rows, {to_bitmap(values.valid, rows), data}));
 }
 
-Column take(const Column& column, const Selection& selection) {
+std::vector<Column> take(std::span<const Column> columns, const Selection& selection) {
   const size_t rows = selection.rows.size();
-  if (column->length() == 0) return null_column(column->type(), rows);
-  const Type type(column);
-  if (type.is(Family::Opaque)) return take_opaque(column, selection);
-  if (type.is(Family::Dictionary) && !shares_levels(column))
-    return take(with_distinct_levels(column), selection);
-  const Reader reader(column);
-  auto fetch = [&](size_t begin, size_t count, Output room) {
-    return reader.gather(selection.rows.data() + begin, count, selection.missing, room, selection.ascends);
-  };
-  if (type.lane == Lane::Text) return fetch_text(type, rows, fetch);
-  const Vector taken(type.storage, rows);
-  const bool nullable = reader.nullable() || selection.missing;
-  if (type.is(Family::Null, Family::Bool) || !nullable) {
-    parallel_ranges(rows, kMorselRows, [&](size_t begin, size_t end) {
-      fetch(begin, end - begin, {taken.at(begin), nullable ? taken.valid() + begin : nullptr});
-    });
-    return to_column(taken, type);
+  std::vector<Column> results(columns.size());
+  std::vector<std::pair<size_t, PlainTaker>> plain;
+  for (size_t index = 0; index < columns.size(); ++index) {
+    Column column = columns[index];
+    const Type type(column->type());
+    if (type.is(Family::Dictionary) && !shares_levels(column)) column = with_distinct_levels(column);
+    if (column->length() == 0 || type.is(Family::Null)) {
+      results[index] = null_column(column->type(), rows);
+    } else if (type.is(Family::Opaque)) {
+      results[index] = take_opaque(column, selection);
+    } else if (type.lane == Lane::Text) {
+      results[index] =
+          fetch_text(type, rows, [&, reader = Reader(column)](size_t begin, size_t count, Output room) {
+            return reader.gather(&selection.rows[begin], count, selection.missing, room, selection.ascends);
+          });
+    } else {
+      plain.emplace_back(index, PlainTaker(column, selection));
+    }
   }
-  const Buffer<uint8_t> bitmap((rows + 7) / 8);
-  parallel_ranges(rows, kMorselRows, [&](size_t begin, size_t end) {
-    const Buffer<Bool> valid(end - begin);
-    pack_bits(fetch(begin, end - begin, {taken.at(begin), valid.data()}).valid, end - begin,
-              &bitmap[begin / 8]);
+  // All columns take their turn on a stretch of the selection while it is in cache.
+  parallel_ranges(plain.empty() ? 0 : rows, kMorselRows / 4, [&](size_t begin, size_t end) {
+    for (const auto& [index, taker] : plain) taker.fill(begin, end);
   });
-  return std::make_shared<arrow::ChunkedArray>(make_array(type, rows, {bitmap, taken.memory()}));
+  for (const auto& [index, taker] : plain) results[index] = taker.finish();
+  return results;
 }
+
+Column take(const Column& column, const Selection& selection) { return take({&column, 1}, selection)[0]; }
 
 bool moves_as_values(const Column& column) {
   const Type type(column->type());

@@ -24,6 +24,7 @@ struct Selection {
 
 /// The selected rows of a column of any type.
 Column take(const Column& column, const Selection& selection);
+std::vector<Column> take(std::span<const Column> columns, const Selection& selection);
 
 /// Whether a column's rows can be moved as the values that a Reader stores, and rebuilt by `to_column`.
 bool moves_as_values(const Column& column);

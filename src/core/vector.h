@@ -14,11 +14,11 @@ namespace shoal {
 class Vector {
  public:
   Vector() = default;
-  Vector(Storage storage, size_t size)
-      : storage_(storage), size_(size), data_(size * width_of(storage)), nulls_(std::make_shared<Nulls>()) {}
+  Vector(Storage storage, size_t size, Memory memory)
+      : storage_(storage), size_(size), data_(std::move(memory)), nulls_(std::make_shared<Nulls>()) {}
+  Vector(Storage storage, size_t size) : Vector(storage, size, Memory(size * width_of(storage))) {}
   Vector(Lane lane, size_t size) : Vector(storage_of(lane), size) {}
-  explicit Vector(const Buffer<Index>& indices)
-      : storage_(Storage::U32), size_(indices.size()), data_(indices), nulls_(std::make_shared<Nulls>()) {}
+  explicit Vector(const Buffer<Index>& indices) : Vector(Storage::U32, indices.size(), indices) {}
 
   Storage storage() const { return storage_; }
   size_t width() const { return width_of(storage_); }

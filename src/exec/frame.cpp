@@ -160,11 +160,7 @@ void Frame::inherit_clusters(const Frame& source) {
 
 Frame Frame::map_columns(size_t rows, const std::function<Column(const NamedColumn&)>& change) const {
   NamedColumns columns = columns_;
-  // A long column occupies all threads by itself, and a short one is not worth a task.
-  const bool side_by_side = rows > kBlockRows && rows < 4 * kMorselRows;
-  parallel_ranges(columns.size(), side_by_side ? 1 : columns.size() + 1, [&](size_t begin, size_t end) {
-    for (size_t index = begin; index < end; ++index) columns[index].column = change(columns_[index]);
-  });
+  for (NamedColumn& each : columns) each.column = change(each);
   return {std::move(columns), rows, keys_};
 }
 
@@ -175,9 +171,11 @@ Frame Frame::having_used(GroupingPtr grouping) const {
 }
 
 Frame Frame::take(const Selection& selection) const {
-  const RowMover mover(selection, columns_.empty() ? 0 : rows_);
-  Frame taken =
-      map_columns(selection.rows.size(), [&](const NamedColumn& each) { return mover.take(each.column); });
+  std::vector<Column> all;
+  for (const NamedColumn& each : columns_) all.push_back(each.column);
+  const std::vector<Column> moved = RowMover(selection, columns_.empty() ? 0 : rows_).take(all);
+  Frame taken = map_columns(selection.rows.size(),
+                            [&, next = moved.begin()](const NamedColumn&) mutable { return *next++; });
   if (const GroupingPtr used = keys_.empty() ? nullptr : known(keys_)->used) {
     auto inherited = [used, rows = selection.rows] {
       return Reader(Vector(used->groups_of(rows)), Lane::Int);
@@ -226,10 +224,10 @@ Frame Frame::permute_within_groups(const Grouping& grouping, const Buffer<Index>
   };
   const bool needs_rows = std::ranges::any_of(
       columns_, [&](const NamedColumn& each) { return !stays(each) && !moves_in_pieces(each); });
-  const RowMover mover({!needs_rows ? Buffer<Index>()
-                        : is_split  ? moved_in_pieces(Reader::row_numbers(rows_)).indices()
-                                    : sources},
-                       rows_);
+  RowMover mover({!needs_rows ? Buffer<Index>()
+                  : is_split  ? moved_in_pieces(Reader::row_numbers(rows_)).indices()
+                              : sources},
+                 rows_);
   Frame moved = map_columns(rows_, [&](const NamedColumn& each) {
     if (stays(each)) return each.column;
     return moves_in_pieces(each) ? to_column(moved_in_pieces(Reader(each.column)), Type(each.column))

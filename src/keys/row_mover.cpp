@@ -40,11 +40,23 @@ RowMover::RowMover(Selection selection, size_t source_rows)
   arranged_rows_ = partition.split(Reader(Vector(rows), Lane::Int));
 }
 
-Column RowMover::take(const Column& column) const {
+std::vector<Column> RowMover::take(std::span<const Column> columns) {
+  if (!partition_) return shoal::take(columns, selection_);
+  std::vector<Column> taken;
+  for (const Column& column : columns) taken.push_back(take(column));
+  return taken;
+}
+
+Column RowMover::take(const Column& column) {
   const Type type(column);
   if (!partition_ || !moves_as_values(column)) return shoal::take(column, selection_);
   const Reader reader(column);
-  const Vector arranged(type.storage, arranged_rows_.size());
+  if (const size_t bytes = arranged_rows_.size() * std::max(width_of(type.storage), sizeof(Int));
+      bytes > room_.size()) {
+    room_ = {};
+    room_ = Buffer<std::byte>(bytes);
+  }
+  const Vector arranged(type.storage, arranged_rows_.size(), room_);
   Bool* valid = reader.nullable() || selection_.missing ? arranged.valid() : nullptr;
   Arena arena;
   parallel_for(partition_->pieces(), [&](size_t piece) {

@@ -16,7 +16,8 @@ class RowMover {
  public:
   RowMover(Selection selection, size_t source_rows);
 
-  Column take(const Column& column) const;
+  Column take(const Column& column);
+  std::vector<Column> take(std::span<const Column> columns);
 
  private:
   Selection selection_;
@@ -24,6 +25,7 @@ class RowMover {
   int shift_ = 0;
   std::optional<Partition> partition_;
   Vector arranged_rows_;
+  Buffer<std::byte> room_;  // for each column in turn
 };
 
 }  // namespace shoal

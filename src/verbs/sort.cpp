@@ -84,12 +84,14 @@ Frame cluster_rows(const Frame& frame, const std::vector<Expr>& keys) {
   require_keys(keys);
   Evaluation evaluation(frame, Level::Group);
   for (const Expr& key : keys) refuse_group_value(frame, key, evaluation.bind(key), "cluster");
-  const GroupingPtr clusters = subgroups(frame, keys).grouping(true);
+  GroupingPtr clusters = subgroups(frame, keys).grouping(true);
   Frame clustered = frame;
   if (clusters->strategy() == Strategy::Runs) {
     note([] { return "no row moves"; });
   } else if (frame.keys().empty()) {
-    clustered = frame.take({rows_by_group(*clusters).rows});
+    const Buffer<Index> rows = rows_by_group(*clusters).rows;
+    clusters.reset();  // the result can use its memory
+    clustered = frame.take({rows});
   } else {
     const Term first_appearance =
         evaluation.graph.input(to_column(Vector(clusters->group_of_row()), arrow::uint32()));
