@@ -7,6 +7,8 @@
 
 namespace shoal {
 
+// Loops are passed by value, so that the compiler knows that no store can change what they captured.
+// NOLINTBEGIN(performance-unnecessary-value-param)
 #if defined(__x86_64__)
 enum class VectorWidth : uint8_t { Baseline, Avx2, Avx512 };
 extern const VectorWidth kVectorWidth;
@@ -33,6 +35,8 @@ auto vectorized(Loop loop) {
 #endif
   return loop();
 }
+
+// NOLINTEND(performance-unnecessary-value-param)
 
 /// Like memcpy, but past the caches, for data that will not be read soon. End with `finish_streaming`.
 void stream_copy(void* target, const void* source, size_t bytes);

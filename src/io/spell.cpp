@@ -25,7 +25,7 @@ using arrow::Type;
 
 // A speller from `append(typed array, row, out)`, which is called for valid rows alone.
 template <class Typed, class Append>
-Speller valid_rows(const ArrayPointer& array, Append append) {
+Speller valid_rows(const ArrayPointer& array, const Append& append) {
   return [typed = std::static_pointer_cast<Typed>(array), append](int64_t row, std::string& out) {
     if (typed->IsNull(row)) return false;
     append(*typed, row, out);

@@ -23,7 +23,7 @@ auto with_typed(Inputs arguments, Visit visit) {
 
 /// Vectors help the narrow lanes only, and each use of them triples the code.
 template <class... Types, class Loop>
-auto vectorized_for(Loop loop) {
+auto vectorized_for(const Loop& loop) {
   if constexpr (((sizeof(Types) <= sizeof(Int)) && ...)) {
     return vectorized(loop);
   } else {

@@ -72,7 +72,7 @@ ArrayPointer to_text(Cells cells) {
 
 // The reading whose values `parse(text)` gives as optionals.
 template <class Parse>
-Reading values(const TypePointer& type, Parse parse) {
+Reading values(const TypePointer& type, const Parse& parse) {
   using Value = typename decltype(parse(Text()))::value_type;
   auto convert = [type, parse](Cells cells) -> ArrayPointer {
     constexpr bool kBits = std::is_same_v<Value, bool>;
