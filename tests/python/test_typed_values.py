@@ -170,3 +170,10 @@ def test_times_in_nanoseconds_join_with_dates_beyond_their_range():
     spans = {"start": [date(1, 1, 1), date(2000, 1, 1)], "stop": [date(2000, 1, 1), date(9999, 12, 31)]}
     result = query(TABLE, "join(b, on = [nanos >= start, nanos < stop])", b=spans)
     assert result["stop"].to_pylist() == spans["stop"][::-1]
+
+
+@pytest.mark.parametrize("type", [pa.int64(), pa.uint64()])
+def test_moments_keep_the_digits_of_large_integers(type):
+    table = {"i": pa.array([None, 2**62 + 1, 2**62 + 3, 2**62 + 5], type)}
+    got = query(table, "summarize(v = var(i), s = sd(i + 0), c = cov(i, i), r = cor(i, i))").to_pylist()
+    assert got == [{"v": 4.0, "s": 2.0, "c": 4.0, "r": 1.0}]

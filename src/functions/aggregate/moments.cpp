@@ -52,6 +52,30 @@ struct Correlation : Comoments {
   }
 };
 
+bool may_lose_digits(Term x) {
+  constexpr Int kExact = Int{1} << 53;
+  if (!x->type.is(Family::Integer) || width_of(x->type.storage) < sizeof(Int)) return false;
+  const auto* input = x->as<Node::Input>();
+  if (input == nullptr || x->type.lane != Lane::Int) return true;
+  const auto [least, most] = input->reader.bounds();
+  return least < -kExact || most > kExact;
+}
+
+// A shift changes none of these, so integers too large for a float are counted from the group's first.
+template <class State>
+void add_moment(Registry& registry, const std::string& signature, std::string summary) {
+  add_aggregate(registry,
+                {signature, std::move(summary), to_number, [signature](const Aggregation& rows) {
+                   const Override unguarded(rows.graph.guard, nullptr);
+                   Step step{signature, arrow::float64()};
+                   for (const Term x : rows.columns) {
+                     step.arguments.push_back(to_float(
+                         may_lose_digits(x) ? subtract(convert(x, decimal_type(0)), rows.first(x)) : x));
+                   }
+                   return rows.fold<State>(step);
+                 }});
+}
+
 }  // namespace
 
 // Two passes over a block need no division per row. Counting from its first value keeps equal values exact.
@@ -75,10 +99,10 @@ void Variance::add_block(const Bool* keep, size_t rows, const Float* values) {
 }
 
 void add_moments(Registry& registry) {
-  add_aggregate<Variance>(registry, "var(x)", "The variance, over n - 1. Null for one value.");
-  add_aggregate<Deviation>(registry, "sd(x)", "The standard deviation, over n - 1. Null for one value.");
-  add_aggregate<Covariance>(registry, "cov(x, y)", "The covariance of the complete pairs, over n - 1.");
-  add_aggregate<Correlation>(registry, "cor(x, y)", "Pearson's correlation of the complete pairs.");
+  add_moment<Variance>(registry, "var(x)", "The variance, over n - 1. Null for one value.");
+  add_moment<Deviation>(registry, "sd(x)", "The standard deviation, over n - 1. Null for one value.");
+  add_moment<Covariance>(registry, "cov(x, y)", "The covariance of the complete pairs, over n - 1.");
+  add_moment<Correlation>(registry, "cor(x, y)", "Pearson's correlation of the complete pairs.");
 }
 
 }  // namespace shoal
