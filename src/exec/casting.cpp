@@ -17,8 +17,7 @@ DataType common_column_type(const DataType& a, const DataType& b) {
 Term exact_float(Term integers) {
   if (width_of(integers->type.storage) < sizeof(Int)) return to_float(integers);
   auto compute = [](Float& result, Wide x) {
-    constexpr Int kExact = Int{1} << 53;
-    const bool is_small = x > -kExact && x < kExact;
+    const bool is_small = x > -kExactInFloat && x < kExactInFloat;
     result = is_small ? static_cast<Float>(static_cast<Int>(x)) : static_cast<Float>(x);
     return !is_small && static_cast<Wide>(result) != x;
   };

@@ -53,12 +53,11 @@ struct Correlation : Comoments {
 };
 
 bool may_lose_digits(Term x) {
-  constexpr Int kExact = Int{1} << 53;
   if (!x->type.is(Family::Integer) || width_of(x->type.storage) < sizeof(Int)) return false;
   const auto* input = x->as<Node::Input>();
   if (input == nullptr || x->type.lane != Lane::Int) return true;
   const auto [least, most] = input->reader.bounds();
-  return least < -kExact || most > kExact;
+  return least < -kExactInFloat || most > kExactInFloat;
 }
 
 // A shift changes none of these, so integers too large for a float are counted from the group's first.

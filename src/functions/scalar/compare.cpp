@@ -8,8 +8,6 @@
 namespace shoal {
 namespace {
 
-constexpr Int kExactInFloat = Int{1} << 53;
-
 template <class Test>
 Term test_alike(const char* name, Term a, Term b, Test test) {
   return with_lane(a->type.lane, [&]<class T>(T) {

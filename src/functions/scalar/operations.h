@@ -36,6 +36,8 @@ Term retype(Term term, const Type& type);
 /// Exact numbers times `factor`, checked against the range of `type`.
 Term fit(Term term, const Type& type, Wide factor = 1);
 
+/// A float holds every integer up to this size.
+constexpr Int kExactInFloat = Int{1} << 53;
 /// Beyond the range of any type, so that `fit` refuses it.
 constexpr Wide kTooLarge = ~(Wide{1} << 127);
 
