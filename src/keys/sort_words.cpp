@@ -1,6 +1,7 @@
 #include "keys/sort_words.h"
 
 #include <hwy/contrib/sort/vqsort.h>
+#include <hwy/highway.h>
 
 #include "core/threads.h"
 
@@ -24,9 +25,31 @@ Buffer<uint8_t> choose_buckets(std::span<const Word> words, int shift) {
 
 }  // namespace
 
+#if HWY_MAJOR > 1 || HWY_MINOR >= 2
+
 void sort_words(std::span<Word> words) {
   if (words.size() > 1) hwy::VQSort(words.data(), words.size(), hwy::SortAscending());
 }
+
+void select_rank(std::span<Int> values, size_t rank) {
+  if (values.size() > 1) hwy::VQSelect(values.data(), values.size(), rank, hwy::SortAscending());
+}
+
+#else
+
+void sort_words(std::span<Word> words) {
+  // Highway 1.0.3 seeds each sort with a system call, which only pays from about this many words.
+  constexpr size_t kFewestForVectors = 48;
+  if (words.size() < kFewestForVectors) return std::ranges::sort(words);
+  thread_local const hwy::Sorter sorter;
+  sorter(words.data(), words.size(), hwy::SortAscending());
+}
+
+void select_rank(std::span<Int> values, size_t rank) {
+  std::ranges::nth_element(values, values.begin() + rank);
+}
+
+#endif
 
 void sort_words(std::span<Word> words, int bits, Word* spare) {
   if (words.size() <= 4 * tuning.stripe_rows) return sort_words(words);
@@ -62,10 +85,6 @@ void sort_words(std::span<Word> words, int bits, Word* spare) {
     sort_words({spare + starts[bucket], spare + starts[bucket + 1]});
     std::copy(spare + starts[bucket], spare + starts[bucket + 1], words.begin() + starts[bucket]);
   });
-}
-
-void select_rank(std::span<Int> values, size_t rank) {
-  if (values.size() > 1) hwy::VQSelect(values.data(), values.size(), rank, hwy::SortAscending());
 }
 
 }  // namespace shoal
