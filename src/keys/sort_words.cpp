@@ -40,7 +40,7 @@ void select_rank(std::span<Int> values, size_t rank) {
 void sort_words(std::span<Word> words) {
   // Highway 1.0.3 seeds each sort with a system call, which only pays from about this many words.
   constexpr size_t kFewestForVectors = 48;
-  if (words.size() < kFewestForVectors) return std::ranges::sort(words);
+  if (words.size() < kFewestForVectors) return std::sort(words.begin(), words.end());
   thread_local const hwy::Sorter sorter;
   sorter(words.data(), words.size(), hwy::SortAscending());
 }
