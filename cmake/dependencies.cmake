@@ -1,4 +1,4 @@
-# The libraries other than Arrow: the system's copy of each, or else a pinned release, linked statically.
+# The libraries other than Arrow: the system's copy of each, or else a pinned release.
 
 include(FetchContent)
 
@@ -11,7 +11,8 @@ endmacro()
 
 # Builds only what Shoal links of a fetched project, and installs none of it.
 function(add_fetched name)
-  set(BUILD_SHARED_LIBS OFF)
+  cmake_parse_arguments(link SHARED "" "" ${ARGN})
+  set(BUILD_SHARED_LIBS ${link_SHARED})
   set(CMAKE_POSITION_INDEPENDENT_CODE ON)
   # Our variables decide its options and its cached settings.
   set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
@@ -26,7 +27,7 @@ if(NOT TBB_FOUND)
   set(TBB_TEST OFF)
   set(TBB_STRICT OFF)
   set(TBBMALLOC_BUILD OFF)
-  add_fetched(tbb)
+  add_fetched(tbb SHARED)  # its makers do not support static linking
 endif()
 
 find_package(hwy 1.0.3 CONFIG QUIET)

@@ -6,6 +6,9 @@ set_target_properties(shoal shoal_cli PROPERTIES INSTALL_RPATH $ORIGIN/../${CMAK
 install(TARGETS shoal EXPORT shoal-targets)
 install(TARGETS shoal_cli)
 install(DIRECTORY include/shoal TYPE INCLUDE)
+if(NOT TBB_FOUND)
+  install(TARGETS tbb LIBRARY NAMELINK_SKIP)
+endif()
 
 set(cmake_package ${CMAKE_INSTALL_LIBDIR}/cmake/shoal)
 write_basic_package_version_file(shoal-config-version.cmake COMPATIBILITY SameMinorVersion)
