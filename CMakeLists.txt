@@ -41,6 +41,11 @@ target_link_options(shoal PRIVATE -Wl,-Bsymbolic-functions)
 target_link_libraries(shoal
   PUBLIC Arrow::arrow_shared
   PRIVATE ArrowCompute::arrow_compute_shared Parquet::parquet_shared TBB::tbb hwy::hwy hwy::hwy_contrib fmt::fmt)
+if(SKBUILD)
+  # A wheel is built once, with no compiler cache. Parsing these takes a second for each file.
+  target_precompile_headers(shoal PRIVATE
+    <algorithm> <functional> <map> <mutex> <ranges> <arrow/array/array_base.h> <arrow/table.h> <fmt/ranges.h>)
+endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(shoal_cli ${cli_sources})
