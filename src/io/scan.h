@@ -51,6 +51,8 @@ class Scan {
   /// At least one part, in row order, each of about `bytes` at most when these columns are read.
   /// They follow from the files and the arguments alone.
   std::vector<Part> parts(const std::vector<std::string>& columns, size_t bytes) const;
+  /// All rows as one part, without an estimate of its bytes.
+  Part whole() const;
 
   /// The part's rows, with these columns in this order, as `schema()` has them. The call that completes the
   /// reading of a column gives the warnings about it.

@@ -69,7 +69,7 @@ arrow::Status Sink::Write(const void* data, int64_t size) {
   std::string_view bytes(static_cast<const char*>(data), size);
   std::string escaped;
   if (is_terminal()) bytes = escaped = safe_for_terminal(bytes);
-  while (!bytes.empty()) {
+  while (!bytes.empty() && !is_abandoned_) {
     const ssize_t count = ::write(file_.fd(), bytes.data(), bytes.size());
     if (count < 0 && errno != EINTR) return arrow::Status::IOError(std::strerror(errno));
     if (count > 0) bytes.remove_prefix(count);

@@ -17,7 +17,10 @@ class Sink final : public arrow::io::OutputStream {
   ~Sink() override;
 
   bool is_terminal() const;
+  bool can_be_undone() const { return !target_.empty(); }
   void commit();
+  /// Drops whatever is written from now on.
+  void abandon() { is_abandoned_ = true; }
 
   using OutputStream::Write;
   arrow::Status Write(const void* data, int64_t size) override;
@@ -33,6 +36,7 @@ class Sink final : public arrow::io::OutputStream {
   std::filesystem::path target_;  // empty if nothing is to be replaced
   std::filesystem::path draft_;   // the name under which the bytes wait
   bool draft_exists_ = false;
+  bool is_abandoned_ = false;
   int64_t written_ = 0;
 };
 

@@ -148,7 +148,7 @@ std::vector<std::string> header_cells(const Sample& sample) {
 }
 
 std::vector<std::string> distinct_names(std::vector<std::string> names, const Source& source,
-                                        const ReadOptions& options) {
+                                        std::vector<std::string>& warnings) {
   const std::set<std::string> given(names.begin(), names.end());
   std::map<std::string, int> uses;
   std::string first_repeat;
@@ -166,7 +166,8 @@ std::vector<std::string> distinct_names(std::vector<std::string> names, const So
       first_repeat = fmt::format("the next {} is {}", excerpt(base), excerpt(names[column]));
   }
   if (!first_repeat.empty()) {
-    warn(options, fmt::format("{}: Columns that share a name are numbered: {}.", source.name, first_repeat));
+    warnings.push_back(
+        fmt::format("{}: Columns that share a name are numbered: {}.", source.name, first_repeat));
   }
   return names;
 }
@@ -193,23 +194,23 @@ bool header_resembles_data(const Sample& sample) {
          });
 }
 
-void warn_of_doubtful_header(const Sample& sample, const Source& source, const ReadOptions& options) {
+void warn_of_doubtful_header(const Sample& sample, const Source& source, const ReadOptions& options,
+                             std::vector<std::string>& warnings) {
   const std::string place = source.place(sample.table().front().text.data());
   if (sample.header > 0 && !sample.records[sample.header - 1].is_blank() &&
       std::ranges::none_of(sample.table(), has_data)) {
-    warn(
-        options,
+    warnings.push_back(
         place + ": This is taken for the header, and what is above for a title. The option skip decides it.");
   }
   if (!options.header && header_resembles_data(sample)) {
-    warn(options,
-         place + ": This is taken for the header, but looks like data. The option header decides it.");
+    warnings.push_back(place +
+                       ": This is taken for the header, but looks like data. The option header decides it.");
   }
 }
 
 // Spreadsheets often end with the columns' sums, which a sum here would then count twice.
 void warn_of_total_row(std::string_view body, const Dialect& dialect, const Source& source,
-                       const ReadOptions& options) {
+                       std::vector<std::string>& warnings) {
   body = body.substr(0, body.find_last_not_of(std::string{dialect.delimiter, ' ', '\r', '\n'}) + 1);
   const size_t last_break = body.find_last_of("\r\n");
   if (last_break == std::string_view::npos) return;
@@ -218,14 +219,24 @@ void warn_of_total_row(std::string_view body, const Dialect& dialect, const Sour
   static const std::set<std::string> words = {"total", "total:", "totals", "grand total",
                                               "sum",   "summe",  "gesamt"};
   if (label == row.cells.end() || !words.contains(lowered(*label))) return;
-  warn(options,
-       fmt::format("{}: The last row is labelled {}, and is read as data. Filter it out before adding up.",
-                   source.place(row.text.data()), excerpt(*label)));
+  warnings.push_back(
+      fmt::format("{}: The last row is labelled {}, and is read as data. Filter it out before adding up.",
+                  source.place(row.text.data()), excerpt(*label)));
+}
+
+std::vector<double> mean_cell_bytes(std::span<const Record> rows, size_t width) {
+  std::vector<double> means(width);
+  for (const Record& row : rows) {
+    for (size_t column = 0; column < std::min(width, row.cells.size()); ++column) {
+      means[column] += static_cast<double>(row.cells[column].size()) / static_cast<double>(rows.size());
+    }
+  }
+  return means;
 }
 
 }  // namespace
 
-Layout find_layout(const Source& source, const ReadOptions& options) {
+Layout find_layout(const Source& source, Format format, const ReadOptions& options) {
   std::string_view text = source.text();
   auto first_line = [&] { return text.substr(0, text.find_first_of("\r\n")); };
   auto skip_line = [&] { text.remove_prefix(line_end(text, 0)); };
@@ -242,7 +253,7 @@ Layout find_layout(const Source& source, const ReadOptions& options) {
     fail_data("{} is empty{}.", source.name, options.skip > 0 ? " below the skipped lines" : "");
 
   const Sample sample = delimiter ? take_sample(text, {*delimiter, options.quote}, options)
-                                  : best_sample(text, source.format == Format::Tsv ? '\t' : ',', options);
+                                  : best_sample(text, format == Format::Tsv ? '\t' : ',', options);
   const Record& header = sample.table().front();
   const char* const header_end = header.text.data() + header.text.size();
   source.check_utf8({text.data(), header_end});
@@ -253,16 +264,23 @@ Layout find_layout(const Source& source, const ReadOptions& options) {
         "{}: The header holds NUL bytes. If the file is text, set the option encoding, perhaps to utf-16le.",
         source.place(header.text.data()));
   }
-  warn_of_doubtful_header(sample, source, options);
+  std::vector<std::string> warnings;
+  warn_of_doubtful_header(sample, source, options, warnings);
 
   std::vector<std::string> names =
       has_header ? header_cells(sample) : std::vector<std::string>(header.cells.size());
   size_t named = names.size();
   while (has_header && named > 1 && names[named - 1].empty()) --named;
   const std::string_view body(has_header ? header_end : header.text.data(), text.data() + text.size());
-  warn_of_total_row(body, sample.dialect, source, options);
-  return {sample.dialect, distinct_names(std::move(names), source, options), named, body,
-          points_may_group(sample)};
+  warn_of_total_row(body, sample.dialect, source, warnings);
+  names = distinct_names(std::move(names), source, warnings);
+  return {sample.dialect,
+          names,
+          named,
+          source.text().size() - body.size(),
+          points_may_group(sample),
+          mean_cell_bytes(sample.table().subspan(has_header ? 1 : 0), names.size()),
+          warnings};
 }
 
 }  // namespace shoal::io::csv

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "io/csv/records.h"
+#include "io/format.h"
 #include "io/source.h"
 
 namespace shoal::io::csv {
@@ -14,11 +15,13 @@ struct Layout {
   Dialect dialect;
   std::vector<std::string> names;  ///< One for each cell of a row, all different.
   size_t named = 0;                ///< The columns from here on have no name in the file.
-  std::string_view body;           ///< The text below the header.
+  size_t body = 0;                 ///< Where the text below the header starts.
   bool points_may_group = false;   ///< Whether 1.234 is in doubt.
+  std::vector<double> cell_bytes;  ///< The mean size of each column's first cells.
+  std::vector<std::string> warnings;
 };
 
 /// Works out from the first records whatever the options leave open.
-Layout find_layout(const Source& source, const ReadOptions& options);
+Layout find_layout(const Source& source, Format format, const ReadOptions& options);
 
 }  // namespace shoal::io::csv

@@ -6,10 +6,9 @@
 #include <limits>
 #include <map>
 
-#include <arrow/array/array_binary.h>
+#include <arrow/array/array_base.h>
 #include <arrow/array/util.h>
 #include <arrow/buffer.h>
-#include <arrow/chunked_array.h>
 #include <arrow/util/bit_util.h>
 #include <arrow/util/decimal.h>
 
@@ -95,17 +94,22 @@ Reading values(const TypePointer& type, const Parse& parse) {
   return {type, [parse](Text text) { return parse(text).has_value(); }, convert};
 }
 
-// Text, for a column whose every value passes the test.
-Reading text_if(const std::function<bool(Text)>& test, std::string doubt = {}) {
-  auto convert = [test](Cells cells) {
-    auto fits = [&](const Cell& cell) { return !is_value(cell) || test(trimmed(cell.text())); };
-    return std::ranges::all_of(cells, fits) ? to_text(cells) : nullptr;
+// The reading, for a column whose every value also passes the test.
+Reading only_if(const std::function<bool(Text)>& test, Reading reading) {
+  reading.fits = [test, fits = reading.fits](Text text) { return test(text) && fits(text); };
+  reading.convert = [test, convert = reading.convert](Cells cells) {
+    auto passes = [&](const Cell& cell) { return !is_value(cell) || test(trimmed(cell.text())); };
+    return std::ranges::all_of(cells, passes) ? convert(cells) : nullptr;
   };
-  return {arrow::utf8(), test, convert, std::move(doubt)};
+  return reading;
 }
 
-Reading any_text() {
-  return {arrow::utf8(), [](Text /*text*/) { return true; }, to_text};
+Reading any_text(std::string doubt = {}) {
+  return {arrow::utf8(), [](Text /*text*/) { return true; }, to_text, std::move(doubt)};
+}
+
+Reading text_if(const std::function<bool(Text)>& test, std::string doubt = {}) {
+  return only_if(test, any_text(std::move(doubt)));
 }
 
 bool never(Text /*text*/) { return false; }
@@ -190,10 +194,13 @@ void add_numbers(Readings& readings, std::optional<char> decimal, bool points_ma
     if (!forced || arrow::is_integer(forced->id()))
       readings.push_back(integers(style_for(forced, mark, grouped)));
   };
-  auto add_fractions = [&](char mark, bool grouped) {
+  const bool has_fractions = !forced || !arrow::is_integer(forced->id());
+  auto fractions = [&](char mark, bool grouped) {
     const NumberStyle style = style_for(forced, mark, grouped);
-    if (!forced || arrow::is_floating(forced->id())) readings.push_back(floats(style));
-    if (forced && arrow::is_decimal(forced->id())) readings.push_back(decimals(forced, style));
+    return forced && arrow::is_decimal(forced->id()) ? decimals(forced, style) : floats(style);
+  };
+  auto add_fractions = [&](char mark, bool grouped) {
+    if (has_fractions) readings.push_back(fractions(mark, grouped));
   };
   auto add_doubt = [&](const std::function<bool(Text)>& test, Text mark) {
     readings.push_back(
@@ -213,8 +220,12 @@ void add_numbers(Readings& readings, std::optional<char> decimal, bool points_ma
     return;
   }
   // Plain numbers come before each doubt, so that a column is doubted only if it holds the mark.
-  if (points_may_group) {
-    add_doubt([=](Text text) { return grouped_by_points(text) && parse_float(text, {'.'}); }, "points");
+  if (has_fractions) {
+    auto lacks_point = [](Text text) { return text.find('.') == Text::npos; };
+    auto is_ambiguous = [=](Text text) { return grouped_by_points(text) && parse_float(text, {'.'}); };
+    if (forced) readings.push_back(only_if(lacks_point, fractions('.', false)));
+    add_doubt(is_ambiguous, "points");
+    if (!points_may_group) readings.back() = only_if(is_ambiguous, fractions('.', false));
   }
   add_fractions('.', false);
   add_doubt([](Text text) { return parse_integer(text, {'.', true}) && parse_float(text, {','}); }, "commas");
@@ -314,26 +325,6 @@ Readings readings_for(const TypePointer& type, const ReadOptions& options, bool 
   }
   readings.push_back(any_text());
   return readings;
-}
-
-std::optional<Misfit> find_misfit(const arrow::ChunkedArray& text, const Readings& readings,
-                                  const ReadOptions& options) {
-  std::vector<const Reading*> fitting;
-  for (const Reading& reading : readings) {
-    if (reading.type->id() != arrow::Type::STRING) fitting.push_back(&reading);
-  }
-  bool is_first_value = true;
-  for (int chunk = 0; chunk < text.num_chunks(); ++chunk) {
-    const auto& values = static_cast<const arrow::StringArray&>(*text.chunk(chunk));
-    for (int64_t row = 0; row < values.length(); ++row) {
-      const Text value = values.GetView(row);
-      if (value.empty() || (!options.null_values && is_missing_word(value))) continue;
-      std::erase_if(fitting, [&](const Reading* reading) { return !reading->fits(trimmed(value)); });
-      if (fitting.empty()) return Misfit{chunk, row, value, is_first_value};
-      is_first_value = false;
-    }
-  }
-  return std::nullopt;
 }
 
 TypePointer type_named(const std::string& name) {

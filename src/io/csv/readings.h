@@ -26,7 +26,7 @@ struct Reading {
 };
 
 /// Readings in order of preference. A column gets the first that fits all its cells; the last, text, fits
-/// any.
+/// any. Whether points may group changes what one of them gives, but no reading's place or what it fits.
 using Readings = std::vector<Reading>;
 
 Readings readings_for_any_type(const ReadOptions& options, bool points_may_group);
@@ -34,17 +34,6 @@ Readings readings_for_any_type(const ReadOptions& options, bool points_may_group
 /// The readings that give `type`, or a wider type that casts to it.
 Readings readings_for(const std::shared_ptr<arrow::DataType>& type, const ReadOptions& options,
                       bool points_may_group);
-
-/// The value of a text column that refutes the last reading left, other than text.
-struct Misfit {
-  int chunk;
-  int64_t row;
-  std::string_view value;
-  bool is_first_value;
-};
-
-std::optional<Misfit> find_misfit(const arrow::ChunkedArray& text, const Readings& readings,
-                                  const ReadOptions& options);
 
 /// The type that the option `types` means by a name.
 std::shared_ptr<arrow::DataType> type_named(const std::string& name);

@@ -71,6 +71,7 @@ std::optional<Fault> Records::split(std::string_view text, const Dialect& dialec
   width_ = width;
   size_ = used / (width + 1);
   has_doubled_quotes_ = scanner.saw_doubled_quote();
+  has_quoted_line_break_ = scanner.saw_quoted_line_break();
   return std::nullopt;
 }
 

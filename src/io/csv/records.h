@@ -60,6 +60,7 @@ class Records {
   const char* row_start(size_t row) const { return text_.data() + bounds_[row * (width_ + 1)]; }
   /// Where the first row is that was kept although all its cells are empty, or null.
   const char* first_empty_row() const { return first_empty_row_; }
+  bool has_quoted_line_break() const { return has_quoted_line_break_; }
 
   /// A column's cells, which last until the next call.
   std::span<const Cell> column(size_t index);
@@ -75,6 +76,7 @@ class Records {
   std::vector<uint32_t> bounds_;  // for each row, where each cell starts, and where one more would
   const char* first_empty_row_ = nullptr;
   bool has_doubled_quotes_ = false;
+  bool has_quoted_line_break_ = false;
   std::string unescaped_;  // the cells of a column that had doubled quotes
   std::vector<Cell> cells_;
 };

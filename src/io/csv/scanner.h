@@ -37,6 +37,7 @@ class Scanner {
   /// Of the last cell, with its quotes and spaces.
   size_t cell_end() const { return end_; }
   bool saw_doubled_quote() const { return saw_doubled_quote_; }
+  bool saw_quoted_line_break() const { return saw_quoted_line_break_; }
 
   [[gnu::always_inline]] Stop skip_cell() {
     for (char mark = next_mark();; mark = next_mark()) {
@@ -78,7 +79,10 @@ class Scanner {
 
   [[gnu::always_inline]] bool skip_quoted() {
     while (end_ < text_.size()) {
-      if (next_mark() != quote_) continue;
+      if (const char mark = next_mark(); mark != quote_) {
+        saw_quoted_line_break_ |= mark != delimiter_;
+        continue;
+      }
       if (at(end_ + 1) != quote_) return true;
       saw_doubled_quote_ = true;
       next_mark();
@@ -94,6 +98,7 @@ class Scanner {
   size_t position_ = 0;
   size_t end_ = 0;
   bool saw_doubled_quote_ = false;
+  bool saw_quoted_line_break_ = false;
 };
 
 /// The end of the record that holds position `inside`, given that the text starts with a record.

@@ -8,7 +8,7 @@
 
 #include "core/errors.h"
 #include "io/csv/records.h"
-#include "io/readers_writers.h"
+#include "io/formats.h"
 #include "io/spell.h"
 #include "io/text.h"
 
@@ -44,45 +44,65 @@ class Quoter {
   std::array<bool, 256> special_{};
 };
 
+class DelimitedWriter final : public FormatWriter {
+ public:
+  DelimitedWriter(OutputStream& output, const arrow::Schema& schema, char delimiter,
+                  const WriteOptions& options)
+      : output_(output),
+        delimiter_(delimiter),
+        // Alone on its line, a decimal comma would pass for the delimiter.
+        quoter_(delimiter, schema.num_fields() > 1 ? options.decimal : '.') {
+    std::string header;
+    for (const auto& field : schema.fields()) {
+      const size_t start = header.size();
+      header += field->name();
+      if (field->name().starts_with(kByteOrderMark)) {
+        Quoter::quote(header, start);
+      } else {
+        quoter_.protect(header, start);
+      }
+      header += delimiter;
+      const arrow::Type::type id = value_type(*field->type()).id();
+      has_decimal_comma_.push_back(options.decimal == ',' &&
+                                   (arrow::is_floating(id) || arrow::is_decimal(id)));
+    }
+    if (header.empty() || !options.header) return;
+    header.back() = '\n';
+    check(output.Write(header));
+  }
+
+  void append(const arrow::Table& table) override {
+    if (table.num_columns() == 0) return;
+    write_batches(table, output_, [&](const arrow::RecordBatch& batch, std::string& out) {
+      std::vector<Speller> spellers;
+      for (const auto& column : batch.columns()) spellers.push_back(make_speller(column, Style::Plain));
+      for (int64_t row = 0; row < batch.num_rows(); ++row) {
+        for (size_t column = 0; column < spellers.size(); ++column) {
+          const size_t start = out.size();
+          if (spellers[column](row, out)) {
+            if (has_decimal_comma_[column])
+              std::replace(out.data() + start, out.data() + out.size(), '.', ',');
+            quoter_.protect(out, start);
+          }
+          out += delimiter_;
+        }
+        out.back() = '\n';
+      }
+    });
+  }
+
+ private:
+  OutputStream& output_;
+  char delimiter_;
+  Quoter quoter_;
+  std::vector<bool> has_decimal_comma_;
+};
+
 }  // namespace
 
-void write_delimited(const arrow::Table& table, const Output& output, char delimiter,
-                     const WriteOptions& options) {
-  if (table.num_columns() == 0) return;
-  // Alone on its line, a decimal comma would pass for the delimiter.
-  const Quoter quoter(delimiter, table.num_columns() > 1 ? options.decimal : '.');
-  std::string header;
-  std::vector<bool> has_decimal_comma;
-  for (const auto& field : table.fields()) {
-    const size_t start = header.size();
-    header += field->name();
-    if (field->name().starts_with(kByteOrderMark)) {
-      Quoter::quote(header, start);
-    } else {
-      quoter.protect(header, start);
-    }
-    header += delimiter;
-    const arrow::Type::type id = value_type(*field->type()).id();
-    has_decimal_comma.push_back(options.decimal == ',' && (arrow::is_floating(id) || arrow::is_decimal(id)));
-  }
-  header.back() = '\n';
-  if (options.header) check(output->Write(header));
-
-  write_batches(table, *output, [&](const arrow::RecordBatch& batch, std::string& out) {
-    std::vector<Speller> spellers;
-    for (const auto& column : batch.columns()) spellers.push_back(make_speller(column, Style::Plain));
-    for (int64_t row = 0; row < batch.num_rows(); ++row) {
-      for (size_t column = 0; column < spellers.size(); ++column) {
-        const size_t start = out.size();
-        if (spellers[column](row, out)) {
-          if (has_decimal_comma[column]) std::replace(out.data() + start, out.data() + out.size(), '.', ',');
-          quoter.protect(out, start);
-        }
-        out += delimiter;
-      }
-      out.back() = '\n';
-    }
-  });
+std::unique_ptr<FormatWriter> delimited_writer(OutputStream& output, const arrow::Schema& schema,
+                                               char delimiter, const WriteOptions& options) {
+  return std::make_unique<DelimitedWriter>(output, schema, delimiter, options);
 }
 
 }  // namespace shoal::io
