@@ -3,6 +3,7 @@
 
 #include <arrow/io/memory.h>
 #include <arrow/table.h>
+#include <arrow/type_traits.h>
 #include <parquet/column_reader.h>
 #include <parquet/size_statistics.h>
 
