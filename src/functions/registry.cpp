@@ -48,9 +48,12 @@ const Registry& Registry::instance() {
 }
 
 Registry::Registry() {
-  for (const auto add_family : {add_sums, add_moments, add_picks, add_quantiles, add_sequences, add_ranks,
-                                add_shifts, add_cumulatives, add_rolling, add_arithmetic, add_comparisons,
-                                add_logic, add_choices, add_mathematics, add_casts}) {
+  for (const auto add_family :
+       {add_sums,        add_moments,     add_picks,         add_quantiles,    add_sequences,
+        add_ranks,       add_shifts,      add_cumulatives,   add_rolling,      add_arithmetic,
+        add_comparisons, add_logic,       add_choices,       add_mathematics,  add_casts,
+        add_cut,         add_text_search, add_text_building, add_letter_case,  add_regular_expressions,
+        add_time_casts,  add_time_parts,  add_time_moves,    add_time_parsing, add_time_text}) {
     add_family(*this);
   }
   add("window", "over(e, key..)",

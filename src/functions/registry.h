@@ -52,5 +52,15 @@ void add_logic(Registry& registry);
 void add_choices(Registry& registry);
 void add_mathematics(Registry& registry);
 void add_casts(Registry& registry);
+void add_cut(Registry& registry);
+void add_text_search(Registry& registry);
+void add_text_building(Registry& registry);
+void add_letter_case(Registry& registry);
+void add_regular_expressions(Registry& registry);
+void add_time_casts(Registry& registry);
+void add_time_parts(Registry& registry);
+void add_time_moves(Registry& registry);
+void add_time_parsing(Registry& registry);
+void add_time_text(Registry& registry);
 
 }  // namespace shoal

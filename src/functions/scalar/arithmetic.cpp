@@ -8,7 +8,8 @@
 namespace shoal {
 namespace {
 
-// Each operation has `real` for floats, and `exact`, which says whether it failed.
+// Each operation has `real` for floats, and `exact`, which says whether it failed. Where that does not
+// vectorise, `attempt` does, for all but huge operands.
 
 struct Add {
   static constexpr const char* kMark = "+";
@@ -37,7 +38,23 @@ struct Multiply {
   static bool exact(T& product, T a, T b) {
     return __builtin_mul_overflow(a, b, &product);
   }
+  static bool attempt(Int& product, Int a, Int b) {
+    product = static_cast<Int>(static_cast<uint64_t>(a) * b);
+    return std::abs(static_cast<Float>(a) * static_cast<Float>(b)) > 0x1p62;
+  }
 };
+
+// A quotient below 2^50 is so exact in floats that the nearest integer is the floor, or one above it.
+bool attempt_division(Int& quotient, Int& rest, Int a, Int b) {
+  constexpr Float kRounder = 0x1.8p52;
+  const Float estimate = static_cast<Float>(a) / static_cast<Float>(b);
+  const uint64_t nearest = std::bit_cast<uint64_t>(estimate + kRounder) - std::bit_cast<uint64_t>(kRounder);
+  const auto left = static_cast<Int>(a - nearest * b);
+  const bool is_above = (left != 0) & ((left ^ b) < 0);
+  quotient = static_cast<Int>(nearest - (is_above ? 1 : 0));
+  rest = left + (is_above ? b : 0);
+  return !(std::abs(estimate) < 0x1p50);
+}
 
 struct Modulo {
   static constexpr const char* kMark = "%";
@@ -50,6 +67,10 @@ struct Modulo {
     rest = b == 0 || b == -1 ? 0 : a % b;
     if (rest != 0 && (rest < 0) != (b < 0)) rest += b;
     return b == 0;
+  }
+  static bool attempt(Int& rest, Int a, Int b) {
+    Int quotient = 0;
+    return attempt_division(quotient, rest, a, b);
   }
 };
 
@@ -66,6 +87,10 @@ struct FloorDivide {
     if (b == 0 || b == -1) return Subtract::exact(quotient, T{0}, a) || b == 0;
     quotient = a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
     return false;
+  }
+  static bool attempt(Int& quotient, Int a, Int b) {
+    Int rest = 0;
+    return attempt_division(quotient, rest, a, b);
   }
 };
 
@@ -99,8 +124,15 @@ Term in_lane(Term a, Term b, const Type& type) {
   auto explain = [plain = type.is(Family::Integer)](Wide x, Wide y) {
     return explain_failure(Operation::kMark, x, y, plain);
   };
+  auto attempt = [](Int& result, Int x, Int y) {
+    if constexpr (requires { Operation::attempt(result, x, y); }) {
+      return Operation::attempt(result, x, y);
+    } else {
+      return Operation::exact(result, x, y);
+    }
+  };
   if (a->type.lane == Lane::Int)
-    return checked<Int, Int, Int>({Operation::kMark, type, {a, b}}, compute, explain);
+    return checked<Int, Int, Int>({Operation::kMark, type, {a, b}}, attempt, compute, explain);
   return fit(checked<Wide, Wide, Wide>({Operation::kMark, decimal_type(0), {a, b}}, compute, explain), type);
 }
 
@@ -129,14 +161,7 @@ Term on_numbers(Term a, Term b) {
 
 bool is_duration(Term term) { return term->type.is(Family::Duration); }
 
-Type duration_for(const Type& type) {
-  using Unit = arrow::TimeUnit;
-  const Int tick = type.tick();
-  return arrow::duration(tick == 1           ? Unit::NANO
-                         : tick == 1000      ? Unit::MICRO
-                         : tick == 1'000'000 ? Unit::MILLI
-                                             : Unit::SECOND);
-}
+Type duration_for(const Type& type) { return arrow::duration(unit_for(type.tick())); }
 
 // A date stays a date only when it moves by a constant number of days.
 template <class Operation>
@@ -155,10 +180,12 @@ template <class Operation>
 Term add_or_subtract(Term a, Term b) {
   a = decode(a);
   b = decode(b);
-  if (a->type.is(Family::Text) && b->type.is(Family::Text))
-    fail_query("The operator {} needs numbers or times, not text.", Operation::kMark);
-  if (!a->type.is_temporal() && !b->type.is_temporal()) return on_numbers<Operation>(a, b);
   const bool adds = std::is_same_v<Operation, Add>;
+  if (a->type.is(Family::Text) && b->type.is(Family::Text)) {
+    if (adds) return concatenate({a, b});
+    fail_query("The operator {} needs numbers or times, not text.", Operation::kMark);
+  }
+  if (!a->type.is_temporal() && !b->type.is_temporal()) return on_numbers<Operation>(a, b);
   if (adds && is_duration(a)) std::swap(a, b);
   if (a->type.is(Family::Date, Family::Timestamp) && is_duration(b)) return shift_time<Operation>(a, b);
   if (!common_type(a->type, b->type) || (adds && !is_duration(a))) {
@@ -182,18 +209,6 @@ Term scale_duration(Term duration, Term by) {
   if (!to_number(by)->type.is(Family::Integer))
     fail_query("A duration can only be scaled by a whole number.");
   return in_lane<Operation>(duration, convert(to_number(by), arrow::int64()), duration->type);
-}
-
-Term floor_divide(Term a, Term b) {
-  if (is_duration(a) && !is_duration(b)) return scale_duration<FloorDivide>(a, b);
-  const Terms counts = as_counts(a, b);
-  return on_numbers<FloorDivide>(counts[0], counts[1]);
-}
-
-Term modulo(Term a, Term b) {
-  const Terms counts = as_counts(a, b);
-  const Term rest = on_numbers<Modulo>(counts[0], counts[1]);
-  return is_duration(a) ? retype(rest, unified_type({a, b})) : rest;
 }
 
 Term power(Term a, Term b) {
@@ -234,6 +249,18 @@ Term divide(Term a, Term b) {
   const Terms counts = as_counts(a, b);
   return elementwise<Float, Float>({"/", arrow::float64(), {to_float(counts[0]), to_float(counts[1])}},
                                    std::divides());
+}
+
+Term floor_divide(Term a, Term b) {
+  if (is_duration(a) && !is_duration(b)) return scale_duration<FloorDivide>(a, b);
+  const Terms counts = as_counts(a, b);
+  return on_numbers<FloorDivide>(counts[0], counts[1]);
+}
+
+Term modulo(Term a, Term b) {
+  const Terms counts = as_counts(a, b);
+  const Term rest = on_numbers<Modulo>(counts[0], counts[1]);
+  return is_duration(a) ? retype(rest, unified_type({a, b})) : rest;
 }
 
 void add_arithmetic(Registry& registry) {

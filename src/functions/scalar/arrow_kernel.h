@@ -8,10 +8,17 @@ class FunctionOptions;
 
 namespace shoal {
 
+struct ArrowCall {
+  std::string function;
+  std::shared_ptr<const arrow::compute::FunctionOptions> options;
+  /// Where Arrow refuses a value, the error shows that value and then this.
+  std::string complaint;
+  /// Whether such a value is an error. If not, it gives null.
+  bool strict = true;
+};
+
 /// One of Arrow's compute functions of one argument, applied block by block. It must give null for null.
-/// Where it refuses a value, the error shows that value and then `complaint`.
-Term call_arrow(const std::string& function, Term argument,
-                const std::shared_ptr<const arrow::compute::FunctionOptions>& options,
-                const std::string& complaint);
+/// Of a result that is a struct, the first field counts.
+Term call_arrow(const ArrowCall& call, Term argument, Nulls nulls = Nulls::FromArguments);
 
 }  // namespace shoal

@@ -79,7 +79,7 @@ Term choose(Term condition, Term then, Term otherwise) {
     return convert(term, type);
   };
   const Step step{"choose", type, {condition, branch(then, condition), branch(otherwise, negate(condition))}};
-  return graph.scalar(step, [width = width_of(type.lane)](Inputs arguments, size_t count, Output room) {
+  auto kernel = [width = width_of(type.lane)](Inputs arguments, size_t count, Output room) {
     const auto* chosen = arguments[0].as<Bool>();
     const Values a = arguments[1];
     const Values b = arguments[2];
@@ -88,7 +88,8 @@ Term choose(Term condition, Term then, Term otherwise) {
     if (!a.valid || !b.valid) std::fill_n(room.valid, count, 1);
     blend<Bool>(chosen, a.valid ? a.valid : room.valid, b.valid ? b.valid : room.valid, count, room.valid);
     return Values{room.data, both_valid(room.valid, arguments[0].valid, count, room.valid)};
-  });
+  };
+  return row_step(step, kernel, {.null_gives_null = false});
 }
 
 void add_choices(Registry& registry) {

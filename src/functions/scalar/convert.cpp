@@ -13,56 +13,15 @@ namespace {
 
 constexpr int kDecimalDigits = 38;
 
-struct Range {
-  Wide least;
-  Wide most;
-
-  bool holds(Wide value) const { return value >= least && value <= most; }
-};
-
-Range range_of(const Type& type) {
-  if (type.is(Family::Bool)) return {0, 1};
-  if (type.is(Family::Decimal)) {
-    const Wide limit = power_of_ten(static_cast<const arrow::DecimalType&>(*type.arrow).precision());
-    return {1 - limit, limit - 1};
-  }
-  const Wide values = Wide{1} << (8 * width_of(type.storage));
-  return arrow::is_unsigned_integer(type.arrow->id()) ? Range{0, values - 1}
-                                                      : Range{-values / 2, values / 2 - 1};
-}
-
-// The value of each code in `table`, which `owner` keeps alive.
-template <class Owner>
-Term look_up(Step step, Values table, size_t size, const Owner& owner) {
-  Graph& graph = *step.arguments[0]->graph;
-  if (size == 0) return mask(graph.null(step.type), is_valid(step.arguments[0]));
-  const size_t width = width_of(step.type.lane);
-  return graph.scalar(std::move(step), [=, alive = owner](Inputs arguments, size_t count, Output room) {
-    Index codes[kBlockRows];
-    vectorized([=, from = arguments[0].as<uint64_t>(), to = +codes] {
-      for (size_t i = 0; i < count; ++i) to[i] = std::min<uint64_t>(from[i], size - 1);
-    });
-    gather(width, table.data, codes, count, room.data);
-    return Values{room.data, arguments[0].valid};
-  });
-}
-
 Term look_up_in(Term codes, const Column& levels) {
   const Reader reader(levels);
   Vector holder;
   const Values table = reader.read_all(holder);
-  return look_up({"decode", levels->type(), {codes}}, table, reader.size(), std::pair(levels, holder));
+  return look_up({"decode", levels->type(), {codes}}, table, reader.size(),
+                 std::make_shared<std::pair<Column, Vector>>(levels, holder));
 }
 
 Type values_of(const Type& type) { return type.is(Family::Dictionary) ? Type(type.levels->type()) : type; }
-
-arrow::TimeUnit::type unit_for(Int tick) {
-  using Unit = arrow::TimeUnit;
-  return tick >= 1'000'000'000 ? Unit::SECOND
-         : tick >= 1'000'000   ? Unit::MILLI
-         : tick >= 1000        ? Unit::MICRO
-                               : Unit::NANO;
-}
 
 std::optional<Type> common_number(const Type& a, const Type& b) {
   auto any = [&](Family family) { return a.is(family) || b.is(family); };
@@ -118,15 +77,33 @@ Wide power_of_ten(int exponent) {
   return power;
 }
 
+Range range_of(const Type& type) {
+  if (type.is(Family::Bool)) return {0, 1};
+  if (type.is(Family::Decimal)) {
+    const Wide limit = power_of_ten(static_cast<const arrow::DecimalType&>(*type.arrow).precision());
+    return {1 - limit, limit - 1};
+  }
+  const Wide values = Wide{1} << (8 * width_of(type.storage));
+  return arrow::is_unsigned_integer(type.arrow->id()) ? Range{0, values - 1}
+                                                      : Range{-values / 2, values / 2 - 1};
+}
+
 DataType decimal_type(int scale) {
   power_of_ten(scale);
   return arrow::decimal128(kDecimalDigits, scale);
 }
 
+arrow::TimeUnit::type unit_for(Int tick) {
+  using Unit = arrow::TimeUnit;
+  return tick >= 1'000'000'000 ? Unit::SECOND
+         : tick >= 1'000'000   ? Unit::MILLI
+         : tick >= 1000        ? Unit::MICRO
+                               : Unit::NANO;
+}
+
 Term retype(Term term, const Type& type) {
   if (term->type == type) return term;
-  return term->graph->scalar({"retype", type, {term}},
-                             [](Inputs arguments, size_t, Output) { return arguments[0]; });
+  return row_step({"retype", type, {term}}, [](Inputs arguments, size_t, Output) { return arguments[0]; });
 }
 
 Term decode(Term term) {
@@ -149,7 +126,8 @@ Term sortable(Term term) {
   const Vector ranks(Lane::Int, levels.size());
   for (size_t rank = 0; rank < sorted.size(); ++rank)
     ranks.data<Int>()[sorted[rank]] = static_cast<Int>(rank);
-  return look_up({"rank of level", arrow::uint32(), {term}}, ranks.values(), ranks.size(), ranks);
+  return look_up({"rank of level", arrow::uint32(), {term}}, ranks.values(), ranks.size(),
+                 std::make_shared<Vector>(ranks));
 }
 
 Term to_number(Term term) {
@@ -165,6 +143,15 @@ Term to_number(Term term) {
 }
 
 Term to_float(Term term) { return convert(to_number(term), arrow::float64()); }
+
+Term to_whole(Term term) {
+  term = decode(term);
+  if (!term->type.is(Family::Null, Family::Integer)) {
+    fail_query("This needs a whole number, not {}.{}", term->type.name(),
+               term->type.is_number() || term->type.is(Family::Text) ? " Convert it with int(..)." : "");
+  }
+  return convert(term, arrow::int64());
+}
 
 Term to_condition(Term term) {
   term = decode(term);
@@ -216,17 +203,26 @@ std::optional<Type> common_type(const Type& a, const Type& b) {
 
 Term fit(Term term, const Type& type, Wide factor) {
   const Range range = range_of(type);
-  const Term wide = term->type.lane == Lane::Wide ? term : to_lane(term, decimal_type(0));
   auto explain = [name = type.name(), is_time = type.is_temporal()](Wide) {
     return fmt::format("The result overflows {}.{}", name,
                        is_time ? "" : " Use float(..) for an approximate one.");
   };
+  Step step{fmt::format("fit {}", factor), type, {term}};
+  if (term->type.lane == Lane::Int && type.lane == Lane::Int && factor > 0) {
+    auto scale = [least = static_cast<Int>(range.least / factor),
+                  most = static_cast<Int>(range.most / factor),
+                  by = static_cast<uint64_t>(factor)](Int& result, Int x) {
+      result = static_cast<Int>(x * by);
+      return (x < least) | (x > most);
+    };
+    return checked<Int, Int>(step, scale, explain);
+  }
+  if (term->type.lane != Lane::Wide) step.arguments = {to_lane(term, decimal_type(0))};
   auto scale = [=]<class Out>(Out& result, Wide x) {
     const bool failed = factor != 1 && __builtin_mul_overflow(x, factor, &x);
     result = static_cast<Out>(x);
     return failed || !range.holds(x);
   };
-  const Step step{fmt::format("fit {}", factor), type, {wide}};
   return type.lane == Lane::Wide ? checked<Wide, Wide>(step, scale, explain)
                                  : checked<Int, Wide>(step, scale, explain);
 }

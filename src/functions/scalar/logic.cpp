@@ -38,7 +38,7 @@ Term negate(Term condition) {
 }
 
 Term is_valid(Term term) {
-  return term->graph->scalar({"is valid", arrow::boolean(), {term}, Nulls::Never},
+  return term->graph->scalar({"is valid", arrow::boolean(), {borrowed(term)}, Nulls::Never},
                              [](Inputs arguments, size_t count, Output room) {
                                if (arguments[0].valid) return Values{arguments[0].valid};
                                std::fill_n(room.as<Bool>(), count, 1);
@@ -74,10 +74,7 @@ Term mask(Term term, Term keep) {
 }
 
 Term fallible(Step step, const ScalarKernel& kernel) {
-  Graph& graph = *step.arguments[0]->graph;
-  if (const std::optional<Term> constant = graph.fold(step, kernel)) return *constant;
-  step.arguments[0] = mask(step.arguments[0], graph.guard);
-  return graph.scalar(std::move(step), kernel);
+  return row_step(std::move(step), kernel, {.can_fail = true});
 }
 
 void add_logic(Registry& registry) {

@@ -13,6 +13,8 @@ Term decode(Term term);
 /// An integer, a float or a decimal. Booleans become 0 and 1.
 Term to_number(Term term);
 Term to_float(Term term);
+/// An integer as an int64.
+Term to_whole(Term term);
 Term to_condition(Term term);
 /// A term whose order and equality as a SortKey are those of keys: for a dictionary, its levels' ranks.
 Term sortable(Term term);
@@ -41,8 +43,20 @@ constexpr Int kExactInFloat = Int{1} << 53;
 /// Beyond the range of any type, so that `fit` refuses it.
 constexpr Wide kTooLarge = ~(Wide{1} << 127);
 
+struct Range {
+  Wide least;
+  Wide most;
+
+  bool holds(Wide value) const { return value >= least && value <= most; }
+};
+
+/// What an exact type holds, in its steps.
+Range range_of(const Type& type);
+
 Wide power_of_ten(int exponent);
 DataType decimal_type(int scale);
+/// The coarsest of Arrow's units that can count steps of so many nanoseconds.
+arrow::TimeUnit::type unit_for(Int tick);
 
 // logic.cpp
 
@@ -78,7 +92,14 @@ Term add(Term a, Term b);
 Term subtract(Term a, Term b);
 Term multiply(Term a, Term b);
 Term divide(Term a, Term b);
+Term floor_divide(Term a, Term b);
+Term modulo(Term a, Term b);
 /// The type of a sum of such numbers or durations.
 Type widened(const Type& type);
+
+// text_building.cpp
+
+/// The texts end to end.
+Term concatenate(const Terms& texts, const std::string& separator = "");
 
 }  // namespace shoal
