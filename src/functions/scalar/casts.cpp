@@ -173,10 +173,10 @@ Term to_text(Term x) {
   }
   if (!x->type.is(Family::Float)) return arrow_cast(x, arrow::utf8(), "cannot become text.");
   return written<Float>(step, [is_narrow = x->type.storage == Storage::F32](TextWriter& out, Float value) {
-    if (std::isnan(value)) return out.append("nan");
-    char* next = out.reserve(kLongestNumber);
-    out.advance_to(is_narrow ? fmt::format_to(next, FMT_COMPILE("{}"), static_cast<float>(value))
-                             : fmt::format_to(next, FMT_COMPILE("{}"), value));
+    if (std::isnan(value)) value = std::abs(value);  // its sign means nothing
+    char digits[kLongestNumber];
+    out.append({digits, is_narrow ? fmt::format_to(digits, FMT_COMPILE("{}"), static_cast<float>(value))
+                                  : fmt::format_to(digits, FMT_COMPILE("{}"), value)});
   });
 }
 
@@ -273,6 +273,8 @@ void add_casts(Registry& registry) {
       to_decimal);
   registry.scalar("bool(x, *, strict = true)",
                   "0 and 1, or the text true and false in any case, as a boolean.", to_boolean);
+  registry.scalar("type_of(x)", "The name of its type, as constant text.",
+                  [](Call& call) { return call.graph.constant(Text(call["x"]->type.name())); });
   registry.scalar("text(x)", "Any plain value as text.", [](Call& call) { return call.get("x", to_text); });
 }
 

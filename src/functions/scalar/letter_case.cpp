@@ -111,9 +111,10 @@ void write_changed(TextWriter& out, Text text, const CaseTable& table) {
     const char32_t code = code_point(character);
     const bool is_final_sigma = !kToUpper && code == U'\u03a3' && meets_letter(text.substr(0, at), true) &&
                                 !meets_letter(text.substr(end), false);
-    const Text changed = is_final_sigma ? "\u03c2" : table[code].empty() ? character : table[code];
+    const Text changed = table[code].empty() ? character : table[code];
     copy_text(next, changed);
     next += changed.size();
+    if (is_final_sigma) --next[-1];  // it comes just before the usual one
     at = end;
   }
   out.advance_to(next);

@@ -46,12 +46,12 @@ std::optional<Int> take_offset(Text& text) {
   return sign == '-' ? -seconds : seconds;
 }
 
-const Zone& Zone::named(const std::string& name) {
+const Zone& Zone::named(Text name) {
   static std::mutex mutex;
-  static std::map<std::string, Zone> zones;
+  static std::map<std::string, Zone, std::less<>> zones;
   const std::lock_guard lock(mutex);
   const auto known = zones.find(name);
-  return known != zones.end() ? known->second : zones.emplace(name, Zone(name)).first->second;
+  return known != zones.end() ? known->second : zones.emplace(name, Zone(std::string(name))).first->second;
 }
 
 Zone::Zone(const std::string& name) : name_(name) {

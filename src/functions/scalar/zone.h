@@ -34,7 +34,7 @@ class Zone {
   };
 
   /// "Europe/Oslo", "UTC" or "+01:00". No name gives UTC. Zones last as long as the process.
-  static const Zone& named(const std::string& name);
+  static const Zone& named(Text name);
 
   const std::string& name() const { return name_; }
   bool is_fixed() const { return periods_.size() == 2; }
