@@ -76,9 +76,13 @@ def test_functions_agree_with_python(expression, layout):
 
 def test_arguments_may_be_columns():
     random, s = Random(1), texts(1)
-    part = with_nulls(random, [text and text[random.randrange(9) :][:random.randrange(20)] for text in s.to_pylist()])
+    part = with_nulls(
+        random, [text and text[random.randrange(9) :][: random.randrange(20)] for text in s.to_pylist()]
+    )
     other = random.sample(part, len(part))
-    i, j = (with_nulls(random, random.choices([*range(-9, 9), 40, -(2**63), 2**63 - 1], k=len(s))) for _ in "ij")
+    i, j = (
+        with_nulls(random, random.choices([*range(-9, 9), 40, -(2**63), 2**63 - 1], k=len(s))) for _ in "ij"
+    )
     for p in part, other:
         assert_agrees("find(s, p)", lambda s, p: s.find(p) if p in s else None, s=s, p=p)
         assert_agrees("starts_with(s, p)", str.startswith, s=s, p=p)
@@ -102,7 +106,18 @@ def test_every_letter_changes_case_as_in_python():
     assert values_of("lower(s)", s=letters) == [letter.lower() for letter in letters]
 
 
-PATTERNS = ["a+", "^a", r"\d$", "(a|b)-(.)", "[](]|[^]a(]1", r"(?i)(?P<first>b)(?:\.|\()", "語.", "(a)(1)?b", "a.", "B"]
+PATTERNS = [
+    "a+",
+    "^a",
+    r"\d$",
+    "(a|b)-(.)",
+    "[](]|[^]a(]1",
+    r"(?i)(?P<first>b)(?:\.|\()",
+    "語.",
+    "(a)(1)?b",
+    "a.",
+    "B",
+]
 
 
 @pytest.mark.parametrize("layout", LAYOUTS, ids=str)
@@ -112,7 +127,9 @@ def test_patterns_agree_with_python(pattern, layout):
     assert_agrees(f"regex_contains(s, {written})", lambda s: bool(compiled.search(s)), s=s)
     assert_agrees(f"regex_count(s, {written})", lambda s: len(compiled.findall(s)), s=s)
     group = min(compiled.groups, 1)
-    assert_agrees(f'regex_replace(s, {written}, "<\\\\{group}>")', lambda s: compiled.sub(f"<\\g<{group}>>", s), s=s)
+    assert_agrees(
+        f'regex_replace(s, {written}, "<\\\\{group}>")', lambda s: compiled.sub(f"<\\g<{group}>>", s), s=s
+    )
     for group in [None, *range(compiled.groups + 1), *compiled.groupindex]:
         chosen = min(compiled.groups, 1) if group is None else group
         assert_agrees(

@@ -78,7 +78,9 @@ def read(column):
 
     def instant(steps):
         moment = EPOCH + steps * 10**6 // PER_SECOND[column.type.unit] * MICROSECOND
-        return Instant(moment.astimezone(rules(column.type.tz)) if column.type.tz else moment.replace(tzinfo=None))
+        return Instant(
+            moment.astimezone(rules(column.type.tz)) if column.type.tz else moment.replace(tzinfo=None)
+        )
 
     return [None if steps is None else instant(steps) for steps in column.cast(pa.int64()).to_pylist()]
 
@@ -127,7 +129,9 @@ def test_parts_of_timestamps(kind):
 def dates(kind):
     random = Random(0)
     days = [date.fromordinal(random.randrange(400_000, 3_000_000)) for _ in range(100)]
-    days += [date(year, 1, 1) + timedelta(step) for year in range(1895, 1910) for step in (-4, -2, -1, 0, 2, 59)]
+    days += [
+        date(year, 1, 1) + timedelta(step) for year in range(1895, 1910) for step in (-4, -2, -1, 0, 2, 59)
+    ]
     return pa.array(with_nulls(random, days), kind)
 
 
@@ -157,7 +161,9 @@ def test_times_of_day(kind):
 
 
 def is_real(moment):
-    return moment.astimezone(UTC).astimezone(moment.tzinfo).replace(tzinfo=None) == moment.replace(tzinfo=None)
+    return moment.astimezone(UTC).astimezone(moment.tzinfo).replace(tzinfo=None) == moment.replace(
+        tzinfo=None
+    )
 
 
 def midnight(t):
@@ -215,7 +221,9 @@ def test_local_times_get_their_zone(zone, ambiguous):
         return {"earlier": earlier, "later": later, "null": earlier if earlier == later else None}[ambiguous]
 
     utc = timestamps(pa.timestamp("ms"), zone)
-    t = query({"t": utc}, f'select(t = t + {offset_at(0, zone) // timedelta(minutes=1)} * duration("1m"))')["t"]
+    t = query({"t": utc}, f'select(t = t + {offset_at(0, zone) // timedelta(minutes=1)} * duration("1m"))')[
+        "t"
+    ]
     options = f'zone = "{zone}", ambiguous = "{ambiguous}"'
     agrees(f"timestamp(t, {options})", instant, t=t)
     agrees(f"timestamp(text(t), {options})", instant, t=t)
@@ -249,7 +257,9 @@ def test_parsing_accepts_what_strptime_does(layout):
     }
 
     def spelled():
-        return functools.reduce(lambda text, key: text.replace(key, random.choice(spellings[key])), spellings, layout)
+        return functools.reduce(
+            lambda text, key: text.replace(key, random.choice(spellings[key])), spellings, layout
+        )
 
     def parsed(text):
         try:
@@ -276,7 +286,11 @@ def test_nanoseconds_are_kept():
 def test_seconds_with_fractions():
     lengths = [timedelta(days=-3, microseconds=5), timedelta(0), None, timedelta(hours=36.5)]
     agrees("total_seconds(d)", timedelta.total_seconds, d=lengths)
-    agrees('from_epoch(x, zone = "UTC")', lambda x: datetime.fromtimestamp(x, UTC), x=[1.7e9 + 0.123456, -0.25, None])
+    agrees(
+        'from_epoch(x, zone = "UTC")',
+        lambda x: datetime.fromtimestamp(x, UTC),
+        x=[1.7e9 + 0.123456, -0.25, None],
+    )
 
 
 def test_a_branch_that_is_not_taken_cannot_fail():
