@@ -7,6 +7,7 @@
 #include <arrow/util/utf8.h>
 #include <fmt/format.h>
 
+#include "core/simd.h"
 #include "shoal/file_options.h"
 
 namespace shoal::io {
@@ -56,6 +57,12 @@ std::string lowered(std::string_view text) {
 }
 
 bool is_utf8(std::string_view text) {
+  const bool is_ascii = vectorized([text] {
+    uint8_t all = 0;
+    for (const char c : text) all |= c;
+    return all < 0x80;
+  });
+  if (is_ascii) return true;
   arrow::util::InitializeUTF8();
   return arrow::util::ValidateUTF8(text);
 }

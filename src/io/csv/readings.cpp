@@ -15,6 +15,7 @@
 
 #include "core/errors.h"
 #include "core/text.h"
+#include "io/csv/short_numbers.h"
 #include "io/csv/values.h"
 #include "io/text.h"
 
@@ -70,17 +71,24 @@ ArrayPointer to_text(Cells cells) {
   return make_array(arrow::utf8(), cells, nulls, is_text, {offsets, bytes});
 }
 
-// The reading whose values `parse(text)` gives as optionals.
-template <class Parse>
-Reading values(const TypePointer& type, const Parse& parse) {
+struct NoShortcut {
+  bool operator()(Text /*text*/, auto& /*value*/) const { return false; }
+};
+
+// The reading whose values `parse(text)` gives as optionals. `shortcut(text, value)` may give common ones
+// faster.
+template <class Parse, class Shortcut = NoShortcut>
+Reading values(const TypePointer& type, const Parse& parse, const Shortcut& shortcut = {}) {
   using Value = typename decltype(parse(Text()))::value_type;
-  auto convert = [type, parse](Cells cells) -> ArrayPointer {
+  auto convert = [type, parse, shortcut](Cells cells) -> ArrayPointer {
     constexpr bool kBits = std::is_same_v<Value, bool>;
     const int64_t rows = std::ssize(cells);
     const auto data = kBits ? unwrap(arrow::AllocateEmptyBitmap(rows)) : allocate(rows * sizeof(Value));
     uint8_t* const out = data->mutable_data();
     int64_t nulls = 0;
     for (int64_t row = 0; row < rows; ++row) {
+      if (!kBits && is_value(cells[row]) && shortcut(cells[row].text(), reinterpret_cast<Value*>(out)[row]))
+        continue;
       const std::optional<Value> value = is_value(cells[row]) ? parse(trimmed(cells[row].text())) : Value{};
       if (!value) return nullptr;
       nulls += is_value(cells[row]) ? 0 : 1;
@@ -126,27 +134,17 @@ Reading nothing() {
   return {arrow::null(), never, convert};
 }
 
-// The value of the commonest kind of integer, which is worth inlining, or -1.
-int64_t bare_digits(Text text) {
-  if (text.empty() || text.size() > std::numeric_limits<int64_t>::digits10) return -1;
-  if (text[0] == '0' && text.size() > 1) return -1;
-  int64_t value = 0;
-  for (const char c : text) {
-    if (!is_digit(c)) return -1;
-    value = value * 10 + (c - '0');
-  }
-  return value;
-}
-
 Reading integers(NumberStyle style) {
-  return values(arrow::int64(), [style](Text text) -> std::optional<int64_t> {
-    const int64_t value = style.forced ? -1 : bare_digits(text);
-    return value >= 0 ? value : parse_integer(text, style);
-  });
+  auto parse = [style](Text text) { return parse_integer(text, style); };
+  if (style.forced) return values(arrow::int64(), parse);
+  return values(arrow::int64(), parse,
+                [](Text text, int64_t& value) { return parse_short_integer(text, value); });
 }
 
 Reading floats(NumberStyle style) {
-  Reading reading = values(arrow::float64(), [style](Text text) { return parse_float(text, style); });
+  Reading reading = values(
+      arrow::float64(), [style](Text text) { return parse_float(text, style); },
+      [mark = style.decimal](Text text, double& value) { return parse_short_float(text, mark, value); });
   reading.decimal = style.decimal;
   return reading;
 }

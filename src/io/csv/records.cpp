@@ -32,13 +32,44 @@ bool has_only_empty_cells(std::string_view row, const Dialect& dialect) {
 
 }  // namespace
 
+Records::Records(const ReadOptions& options) : options_(options) {
+  starts_value_.fill(true);
+  auto exclude = [&](std::string_view start) {
+    if (!start.empty()) starts_value_[static_cast<uint8_t>(start.front())] = false;
+  };
+  for (const std::string_view start : {" ", "\t"}) exclude(start);
+  for (const std::string_view word : kMissingWords) exclude(word);
+  if (options.null_values) std::ranges::for_each(*options.null_values, exclude);
+}
+
+// Most text has no quotes, and rows that are full and end alike. Then every mark is a bound.
+bool Records::split_regular_rows() {
+  if (text_.empty() || !is_line_break(text_.back())) return false;
+  const Census census = list_marks(text_, dialect_, bounds_);
+  const size_t ending = text_.ends_with("\r\n") ? 2 : 1;
+  stride_ = width_ + ending - 1;
+  size_ = census.line_breaks / ending;
+  if (census.has_quote || census.marks != size_ * stride_ || census.line_breaks % ending != 0) return false;
+  bounds_[0] = 0;
+  for (size_t first = 0; first < census.marks; first += stride_) {
+    const size_t end = bounds_[first + stride_] - ending;
+    const bool ends_right = text_[end + ending - 1] == text_.back() && (ending == 1 || text_[end] == '\r');
+    if (!ends_right || has_only_empty_cells({&text_[bounds_[first]], &text_[end]}, dialect_)) return false;
+  }
+  return true;
+}
+
 std::optional<Fault> Records::split(std::string_view text, const Dialect& dialect, size_t width) {
   if (text.size() >= std::numeric_limits<int32_t>::max()) {
     return Fault{Fault::Kind::RaggedRow, text.data(), "A row from here on is longer than 2 GB."};
   }
   text_ = text;
   dialect_ = dialect;
+  if (dialect.quote) starts_value_[static_cast<uint8_t>(*dialect.quote)] = false;
   first_empty_row_ = nullptr;
+  width_ = width;
+  has_doubled_quotes_ = has_quoted_line_break_ = false;
+  if (width != kAnyWidth && split_regular_rows()) return std::nullopt;
   size_t used = 0;
   auto add_bound = [&](size_t position) {
     if (used == bounds_.size()) [[unlikely]] {
@@ -69,7 +100,8 @@ std::optional<Fault> Records::split(std::string_view text, const Dialect& dialec
     }
   }
   width_ = width;
-  size_ = used / (width + 1);
+  stride_ = width + 1;
+  size_ = used / stride_;
   has_doubled_quotes_ = scanner.saw_doubled_quote();
   has_quoted_line_break_ = scanner.saw_quoted_line_break();
   return std::nullopt;
@@ -97,11 +129,16 @@ std::span<const Cell> Records::column(size_t index) {
   const char* const start = text_.data();
   const std::optional<char> quote = dialect_.quote;
   const bool trim = options_.trim;
-  const size_t stride = width_ + 1;
+  const size_t stride = stride_;
   const uint32_t* const bounds = bounds_.data();
   for (Cell& cell : cells_) {
     const std::string_view whole(start + bounds[index], start + bounds[index + 1] - 1);
     index += stride;
+    if (!whole.empty() && starts_value_[static_cast<uint8_t>(whole.front())] && !is_space(whole.back()))
+        [[likely]] {
+      cell = {whole.data(), static_cast<uint32_t>(whole.size()), Cell::Kind::Value};
+      continue;
+    }
     std::string_view text = trimmed(whole);
     const bool quoted = !text.empty() && text.front() == quote;
     if (quoted) {

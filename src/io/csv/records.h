@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -16,8 +18,10 @@ namespace shoal::io::csv {
 inline constexpr std::string_view kDelimiters = "\t;,|";
 
 /// `NA` and its kin: null in a column that is otherwise not text.
+inline constexpr std::array<std::string_view, 6> kMissingWords = {"NA", "N/A", "n/a", "#N/A", "null", "NULL"};
+
 inline bool is_missing_word(std::string_view text) {
-  return text == "NA" || text == "N/A" || text == "n/a" || text == "#N/A" || text == "null" || text == "NULL";
+  return std::ranges::find(kMissingWords, text) != kMissingWords.end();
 }
 
 struct Cell {
@@ -50,14 +54,14 @@ class Records {
  public:
   static constexpr size_t kAnyWidth = 0;
 
-  explicit Records(const ReadOptions& options) : options_(options) {}
+  explicit Records(const ReadOptions& options);
 
   /// With `kAnyWidth`, the first record sets the width. After a fault, the cells mean nothing.
   std::optional<Fault> split(std::string_view text, const Dialect& dialect, size_t width);
 
   size_t width() const { return width_; }
   size_t size() const { return size_; }
-  const char* row_start(size_t row) const { return text_.data() + bounds_[row * (width_ + 1)]; }
+  const char* row_start(size_t row) const { return text_.data() + bounds_[row * stride_]; }
   /// Where the first row is that was kept although all its cells are empty, or null.
   const char* first_empty_row() const { return first_empty_row_; }
   bool has_quoted_line_break() const { return has_quoted_line_break_; }
@@ -66,13 +70,16 @@ class Records {
   std::span<const Cell> column(size_t index);
 
  private:
+  bool split_regular_rows();
   std::string_view unquoted(std::string_view cell);
 
   const ReadOptions& options_;
+  std::array<bool, 256> starts_value_;  // whether a cell that starts with this byte is surely a bare value
   std::string_view text_;
   Dialect dialect_{};
   size_t width_ = 0;
   size_t size_ = 0;
+  size_t stride_ = 0;             // the bounds of a row, less the last if that is also the first of the next
   std::vector<uint32_t> bounds_;  // for each row, where each cell starts, and where one more would
   const char* first_empty_row_ = nullptr;
   bool has_doubled_quotes_ = false;

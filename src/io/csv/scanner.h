@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "io/text.h"
 
@@ -19,6 +20,16 @@ constexpr size_t kWindowBytes = 64;
 /// A bit for each delimiter, quote and line break among the `kWindowBytes` from `start` on. Past its end, the
 /// text counts as line breaks.
 uint64_t find_marks(std::string_view text, size_t start, char delimiter, char quote);
+
+/// What `list_marks` has seen.
+struct Census {
+  size_t marks = 0;
+  size_t line_breaks = 0;  ///< CRLF counts twice.
+  bool has_quote = false;  ///< If so, the list is incomplete.
+};
+
+/// Lists the position after each delimiter and line break, from `positions[1]` on. It makes room for them.
+Census list_marks(std::string_view text, const Dialect& dialect, std::vector<uint32_t>& positions);
 
 /// Steps through delimited text a cell at a time. Arrow's parser would swallow the rows after a stray quote,
 /// and copies every cell, wanted or not.

@@ -10,6 +10,7 @@
 #include <parquet/column_reader.h>
 
 #include "core/errors.h"
+#include "io/parquet/flat.h"
 #include "io/text.h"
 
 namespace shoal::io {
@@ -47,6 +48,31 @@ class ArrowCursor final : public ColumnCursor {
   File file_;
   std::unique_ptr<arrow::RecordBatchReader> batches_;
   std::shared_ptr<arrow::Array> rest_;
+};
+
+// Hands over to Arrow where a flat cursor gives up.
+class FastCursor final : public ColumnCursor {
+ public:
+  FastCursor(std::unique_ptr<ColumnCursor> flat, File file, int group, int field)
+      : file_(std::move(file)), cursor_(std::move(flat)), group_(group), field_(field) {}
+
+  arrow::ArrayVector next(int64_t rows) override {
+    const int64_t row = std::exchange(row_, row_ + rows);
+    try {
+      return cursor_->next(rows);
+    } catch (const UnusualPage&) {
+      cursor_ = std::make_unique<ArrowCursor>(file_, group_, field_);
+      cursor_->skip(row);
+      return cursor_->next(rows);
+    }
+  }
+
+ private:
+  File file_;
+  std::unique_ptr<ColumnCursor> cursor_;
+  int group_;
+  int field_;
+  int64_t row_ = 0;
 };
 
 // Spark writes both halves with a sign, which Arrow ignores.
@@ -117,6 +143,11 @@ bool is_int96(const parquet::arrow::FileReader& file, int leaf) {
 
 }  // namespace
 
+void ColumnCursor::skip(int64_t rows) {
+  constexpr int64_t kStep = 1 << 16;
+  for (; rows > 0; rows -= kStep) next(std::min(rows, kStep));
+}
+
 std::vector<int> leaves_of(const parquet::arrow::SchemaField& field) {
   if (field.is_leaf()) return {field.column_index};
   std::vector<int> leaves;
@@ -131,6 +162,9 @@ std::unique_ptr<ColumnCursor> open_cursor(const File& file, int group, int field
   if (column.is_leaf() && is_int96(*file, column.column_index) &&
       column.field->type()->id() == arrow::Type::TIMESTAMP) {
     return std::make_unique<SparkTimeCursor>(file, group, column);
+  }
+  if (auto flat = open_flat_cursor(*file->parquet_reader(), group, column)) {
+    return std::make_unique<FastCursor>(std::move(flat), file, group, field);
   }
   return std::make_unique<ArrowCursor>(file, group, field);
 }

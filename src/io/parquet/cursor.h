@@ -12,6 +12,7 @@ class ColumnCursor {
   virtual ~ColumnCursor() = default;
   /// The next rows. Fails if there are fewer.
   virtual arrow::ArrayVector next(int64_t rows) = 0;
+  void skip(int64_t rows);
 };
 
 /// Parquet stores a nested column as one column per leaf.

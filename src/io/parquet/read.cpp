@@ -235,9 +235,7 @@ class ParquetReader final : public FormatReader {
   void read_piece(const File& file, Piece& piece) const {
     if (!piece.cursor) {
       piece.cursor = open_cursor(file, piece.group, piece.field);
-      for (int64_t row = 0; row < piece.begin; row += kLargestBatch) {
-        piece.cursor->next(std::min(kLargestBatch, piece.begin - row));
-      }
+      piece.cursor->skip(piece.begin);
     }
     piece.chunks = piece.cursor->next(piece.end - piece.begin);
     if (first_rows_[piece.group] + piece.end == first_rows_[piece.group + 1]) piece.cursor.reset();
