@@ -208,3 +208,18 @@ def test_agrees_with_pythons_writer_across_blocks(tmp_path, ending):
     with (tmp_path / "data.csv").open("w", newline="", encoding="utf-8") as file:
         csv.writer(file, lineterminator=ending).writerows([columns, *zip(*columns.values(), strict=True)])
     assert pa.table(shoal.read(tmp_path / "data.csv")).equals(pa.table(columns))
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_numbers_of_every_length_agree_with_python(read_cells, mark):
+    chance = random.Random(1)
+    wholes = [chance.randrange(-(10**k), 10**k) for k in range(1, 19) for _ in range(200)]
+    assert read_cells(wholes) == wholes
+    floats = [
+        f"{chance.choice(['', '-'])}{chance.randrange(10**before)}.{chance.randrange(10**after):0{after}}"
+        for before in range(11)
+        for after in range(1, 11)
+        for _ in range(50)
+    ]
+    values = read_cells([text.replace(".", mark) for text in floats])
+    assert [value.hex() for value in values] == [float(text).hex() for text in floats]
