@@ -36,28 +36,16 @@ void print(const std::string& text) {
   }
 }
 
-Table read_input(Input input) {
+LazyTable scan_input(Input input) {
   if (input.paths.empty()) {
     if (isatty(STDIN_FILENO) != 0)
       throw Error(Error::Kind::Query, "Name a file to read, or pipe one in. See shoal --help.");
     input.paths = {"-"};
   }
-  return read(input.paths, input.options);
+  return scan(input.paths, input.options);
 }
 
-// Stands in for the columns that were not read, so that an error about a misspelt name can suggest them.
-Table with_empty_columns(const Table& table, const std::set<std::string>& names) {
-  arrow::FieldVector fields = table.to_arrow()->fields();
-  arrow::ChunkedArrayVector columns = table.to_arrow()->columns();
-  for (const std::string& name : names) {
-    fields.push_back(arrow::field(name, arrow::null()));
-    columns.push_back(
-        std::make_shared<arrow::ChunkedArray>(std::make_shared<arrow::NullArray>(table.nrow())));
-  }
-  return Table(arrow::Table::Make(arrow::schema(fields), columns, table.nrow()));
-}
-
-void show(const Table& result, const Command& command) {
+void show(const LazyTable& result, const Command& command) {
   const bool for_terminal =
       command.output == "-" && command.write_options.format.empty() && isatty(STDOUT_FILENO) != 0;
   if (!for_terminal && !command.rows) return result.write(command.output, command.write_options);
@@ -66,36 +54,18 @@ void show(const Table& result, const Command& command) {
   options.color = wants_color();
   if (winsize size{}; ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
     options.width = size.ws_col;
-  print(result.to_text(options) + "\n");
+  print(result.collect().to_text(options) + "\n");
 }
 
-void run(Command command) {
+void run(const Command& command) {
   if (command.threads) set_threads(*command.threads);
-  const Pipeline pipeline(command.pipeline);
-  std::set<std::string> unread;
-  command.input.options.needs_column = [&](const std::string& name) {
-    if (pipeline.needs_column(name)) return true;
-    unread.insert(name);
-    return false;
-  };
-  const Table input = read_input(command.input);
+  const LazyTable input = scan_input(command.input);
   Tables tables;
-  for (const auto& [name, table] : command.tables) tables.emplace(name, read_input(table));
-
-  auto answer = [&](const Table& table) {
-    if (!command.explain) return show(pipeline.run(table, tables), command);
-    const std::string plan = safe_for_terminal(pipeline.explain(table, tables));
-    print(plan.ends_with('\n') ? plan : plan + "\n");
-  };
-  try {
-    answer(input);
-  } catch (const Error& error) {
-    // The same error again, now with every name to suggest.
-    if (error.kind() == Error::Kind::Query && !unread.empty()) {
-      static_cast<void>(pipeline.explain(with_empty_columns(input, unread), tables));
-    }
-    throw;
-  }
+  for (const auto& [name, table] : command.tables) tables.emplace(name, scan_input(table));
+  const LazyTable result = input.query(command.pipeline, tables);
+  if (!command.explain) return show(result, command);
+  const std::string plan = safe_for_terminal(result.explain());
+  print(plan.ends_with('\n') ? plan : plan + "\n");
 }
 
 }  // namespace

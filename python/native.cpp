@@ -93,14 +93,14 @@ NB_MODULE(_native, module) {
       .def_prop_ro("group_keys", &Table::group_keys)
       .def(
           "query",
-          [](const Table& table, const nb::bytes& text, const Tables& tables) {
-            return table.query(view_of(text), tables);
+          [](const Table& table, const nb::bytes& text, const std::map<std::string, Table>& tables) {
+            return table.query(view_of(text), {tables.begin(), tables.end()});
           },
           WithoutLock())
       .def(
           "explain",
-          [](const Table& table, const nb::bytes& text, const Tables& tables) {
-            return Pipeline(view_of(text)).explain(table, tables);
+          [](const Table& table, const nb::bytes& text, const std::map<std::string, Table>& tables) {
+            return table.lazy().query(view_of(text), {tables.begin(), tables.end()}).explain();
           },
           WithoutLock())
       .def(

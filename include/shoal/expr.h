@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include <arrow/type_fwd.h>
+
 namespace shoal {
 
 /// An immutable expression, cheap to copy. It gets its meaning and type from the table that it is used on.
@@ -29,6 +31,9 @@ class Expr {
   const Node& node() const { return *node_; }
   /// The expression in the pipeline language.
   std::string text() const;
+  /// Bytes for another process of the same version. Tables and `apply`'s functions cannot be encoded.
+  std::string encode() const;
+  static Expr decode(std::string_view bytes);
 
  private:
   static Expr boolean(bool value);
@@ -53,11 +58,39 @@ using Arguments = std::vector<Argument>;
 
 Expr col(std::string name);
 Expr null();
+/// A value of any Arrow type.
+Expr literal(std::shared_ptr<arrow::Scalar> value);
 Expr list(const std::vector<Expr>& items);
 /// Any function, verb or operator, by its name in the pipeline language.
 Expr call(std::string name, Arguments arguments = {});
 /// An expression from text, which may start with `def`s.
 Expr parse(std::string_view text);
+
+/// A function by its name: `sum(col("x"), Argument("where", col("x") > 0))`.
+struct Function {
+  const char* name;
+
+  template <class... Given>
+  Expr operator()(Given&&... arguments) const {
+    return call(name, {argument(std::forward<Given>(arguments))...});
+  }
+
+ private:
+  static Argument argument(Argument named) { return named; }
+  template <std::convertible_to<Expr> Value>
+  static Argument argument(const Value& value) {
+    return Expr(value);
+  }
+};
+
+/// What stands for each column in turn in `across`.
+Expr each_column();
+/// A definition for each of the columns: `across(call("columns", {"^price"}), each_column() * 2)`. In
+/// `names`,
+/// `{}` stands for the column's name.
+inline Expr across(const Expr& columns, const Expr& value, const std::string& names = "{}") {
+  return call("across", {columns, value, {"names", names}});
+}
 
 inline Expr operator+(const Expr& a) { return call("+", {a}); }
 inline Expr operator-(const Expr& a) { return call("-", {a}); }

@@ -1,10 +1,13 @@
 #pragma once
 
+#include "shoal/custom.h"
 #include "shoal/error.h"
 #include "shoal/expr.h"
 #include "shoal/file_options.h"
+#include "shoal/lazy.h"
 #include "shoal/table.h"
 #include "shoal/threads.h"
+#include "shoal/watch.h"
 
 namespace shoal {
 

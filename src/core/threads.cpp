@@ -15,6 +15,7 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include "core/errors.h"
+#include "core/watch.h"
 
 namespace shoal {
 namespace {
@@ -85,7 +86,10 @@ void set_threads(int count) {
 void parallel_for(size_t count, const std::function<void(size_t)>& task) {
   const size_t workers = count <= 1 ? 1 : std::min<size_t>(count, threads());
   if (workers == 1) {
-    for (size_t index = 0; index < count; ++index) task(index);
+    for (size_t index = 0; index < count; ++index) {
+      if (index > 0) keep_watch();
+      task(index);
+    }
     return;
   }
   // Tasks are handed out in order, so every task below a failed one has started and will report too.
@@ -96,6 +100,7 @@ void parallel_for(size_t count, const std::function<void(size_t)>& task) {
   auto work = [&](size_t /*worker*/) {
     for (size_t index = next++; index < count; index = next++) {
       try {
+        keep_watch();
         task(index);
       } catch (...) {
         next = count;

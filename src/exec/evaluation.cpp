@@ -2,16 +2,17 @@
 
 #include "core/bits.h"
 #include "core/errors.h"
+#include "exec/context.h"
 #include "exec/runner.h"
-#include "exec/trace.h"
 #include "functions/aggregate/reducer.h"
 
 namespace shoal {
 namespace {
 
 [[noreturn]] void report(const StepFailure& failure, const Frame& frame) {
-  std::string place =
-      failure.step->level == Level::Row ? fmt::format("row {}", fmt::group_digits(failure.row)) : "";
+  std::string place = failure.step->level == Level::Row && part_budget == 0
+                          ? fmt::format("row {}", fmt::group_digits(failure.row))
+                          : "";
   if (!frame.keys().empty())
     place += (place.empty() ? "group " : ", group ") + frame.show_row(frame.keys(), failure.row);
   const Error error(Error::Kind::Data,
@@ -64,8 +65,7 @@ Term Evaluation::over(const Expr& expr, const Arguments& keys) {
   if (!key_names.empty() || term->level == Level::Row) return graph.input(inner.column(term));
   const Column one = inner.columns({term}, Level::Group)[0];
   if (Type(one->type()).is(Family::Opaque)) return graph.input(take(one, {Buffer<Index>(frame_.rows(), 0)}));
-  Vector holder;
-  return graph.per_row(graph.constant(Reader(one).read_all(holder), Type(one)));
+  return graph.per_row(only_value(one));
 }
 
 std::vector<Vector> Evaluation::vectors(const Terms& terms, Level level) {

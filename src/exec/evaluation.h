@@ -27,6 +27,7 @@ class Evaluation final : public Binder {
   const GroupingPtr& grouping() const { return grouping_; }
 
   Term over(const Expr& expr, const Arguments& keys) override;
+  Term applied(const Expr& function, const Arguments& arguments) override;
 
  private:
   Term lookup(const std::string& name) override;

@@ -2,6 +2,8 @@
 
 #include <unordered_set>
 
+#include <arrow/array/array_base.h>
+#include <arrow/table.h>
 #include <arrow/util/byte_size.h>
 #include <fmt/ranges.h>
 
@@ -21,6 +23,16 @@ constexpr std::pair<std::string_view, std::string_view> kForeignLiterals[] = {
 bool equal_keys_are_identical(const DataType& type) {
   if (type->id() != arrow::Type::DICTIONARY) return !Type(type).is(Family::Float, Family::Opaque);
   return equal_keys_are_identical(static_cast<const arrow::DictionaryType&>(*type).value_type());
+}
+
+// Arrow's importer gives an empty slice no buffers but leaves its offset, which its own kernels then refuse.
+// So none comes in or goes out. An empty column may keep a chunk, for its dictionary.
+Column without_empty_slices(const Column& column) {
+  arrow::ArrayVector chunks = column->chunks();
+  std::erase_if(chunks, [&](const auto& chunk) {
+    return chunk->length() == 0 && (chunk->offset() > 0 || column->length() > 0);
+  });
+  return std::make_shared<arrow::ChunkedArray>(std::move(chunks), column->type());
 }
 
 Names without_repeats(const Names& names) {
@@ -106,6 +118,12 @@ GroupingPtr Frame::grouping(bool needs_spans) const {
   return known(keys_)->groups->get(readers, needs_spans);
 }
 
+Frame Frame::with_ordinals(Column ordinals) const {
+  Frame same = *this;
+  same.ordinals_ = std::move(ordinals);
+  return same;
+}
+
 Frame Frame::grouped_by(const Names& keys) const {
   Frame grouped = *this;
   grouped.keys_ = without_repeats(keys);
@@ -119,6 +137,7 @@ Frame Frame::grouped_by(const Names& keys) const {
 
 Frame Frame::with_columns(NamedColumns columns, const Names& keys) const {
   Frame changed(std::move(columns), rows_);
+  changed.ordinals_ = ordinals_;
   auto is_present = [&](const Column& key) {
     return std::ranges::count(changed.columns_, key, &NamedColumn::column) > 0;
   };
@@ -173,9 +192,11 @@ Frame Frame::having_used(GroupingPtr grouping) const {
 Frame Frame::take(const Selection& selection) const {
   std::vector<Column> all;
   for (const NamedColumn& each : columns_) all.push_back(each.column);
-  const std::vector<Column> moved = RowMover(selection, columns_.empty() ? 0 : rows_).take(all);
+  if (ordinals_) all.push_back(ordinals_);
+  const std::vector<Column> moved = RowMover(selection, all.empty() ? 0 : rows_).take(all);
   Frame taken = map_columns(selection.rows.size(),
                             [&, next = moved.begin()](const NamedColumn&) mutable { return *next++; });
+  if (ordinals_) taken.ordinals_ = moved.back();
   if (const GroupingPtr used = keys_.empty() ? nullptr : known(keys_)->used) {
     auto inherited = [used, rows = selection.rows] {
       return Reader(Vector(used->groups_of(rows)), Lane::Int);
@@ -196,6 +217,8 @@ Frame Frame::slice(size_t begin, size_t end) const {
   Frame sliced = map_columns(end - begin, [&](const NamedColumn& each) {
     return each.column->Slice(static_cast<int64_t>(begin), static_cast<int64_t>(end - begin));
   });
+  if (ordinals_)
+    sliced.ordinals_ = ordinals_->Slice(static_cast<int64_t>(begin), static_cast<int64_t>(end - begin));
   sliced.inherit_clusters(*this);
   return sliced;
 }
@@ -233,8 +256,35 @@ Frame Frame::permute_within_groups(const Grouping& grouping, const Buffer<Index>
     return moves_in_pieces(each) ? to_column(moved_in_pieces(Reader(each.column)), Type(each.column))
                                  : mover.take(each.column);
   });
+  moved.ordinals_ = ordinals_;
   if (!keys_.empty()) moved.learn(keys_, known(keys_)->groups);
   return moved;
+}
+
+Frame frame_of(const arrow::Table& table, Names keys) {
+  NamedColumns columns;
+  for (int index = 0; index < table.num_columns(); ++index) {
+    const auto& field = table.field(index);
+    columns.push_back({field->name(), without_empty_slices(table.column(index)), field->metadata()});
+  }
+  return {std::move(columns), static_cast<size_t>(table.num_rows()), std::move(keys)};
+}
+
+std::shared_ptr<arrow::Table> to_arrow(const Frame& frame) {
+  arrow::FieldVector fields;
+  arrow::ChunkedArrayVector columns;
+  for (const auto& [name, column, metadata] : frame.columns()) {
+    fields.push_back(arrow::field(name, column->type(), metadata));
+    columns.push_back(without_empty_slices(column));
+  }
+  return arrow::Table::Make(arrow::schema(std::move(fields)), std::move(columns),
+                            static_cast<int64_t>(frame.rows()));
+}
+
+Frame shape_of(const Frame& frame) {
+  NamedColumns columns = frame.columns();
+  for (NamedColumn& each : columns) each.column = no_rows(each.column->type());
+  return {std::move(columns), 0, frame.keys()};
 }
 
 size_t most_rows(double bytes_per_row) {

@@ -37,7 +37,12 @@ class Frame {
   /// "g = 2, h = "a"" for these columns on one row.
   std::string show_row(const Names& names, size_t row) const;
 
+  /// If this is a part of a table, int64 numbers that order its rows among those of the other parts. Rows
+  /// take them along, except within their groups, and a row that is made from others gets the first's.
+  const Column& ordinals() const { return ordinals_; }
+
   // The same rows.
+  Frame with_ordinals(Column ordinals) const;
 
   Frame grouped_by(const Names& keys) const;
   Frame with_columns(NamedColumns columns, const Names& keys) const;
@@ -77,8 +82,14 @@ class Frame {
   NamedColumns columns_;
   size_t rows_;
   Names keys_;
+  Column ordinals_;
   std::vector<Known> known_;
 };
+
+Frame frame_of(const arrow::Table& table, Names keys = {});
+std::shared_ptr<arrow::Table> to_arrow(const Frame& frame);
+/// The names, types and grouping, without rows.
+Frame shape_of(const Frame& frame);
 
 double bytes_per_row(const Frame& frame);
 /// How many such rows a table in memory can have, and for more, "9,000 rows, .." with the reason.

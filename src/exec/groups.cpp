@@ -1,7 +1,7 @@
 #include "exec/groups.h"
 
 #include "core/errors.h"
-#include "exec/trace.h"
+#include "exec/context.h"
 
 namespace shoal {
 

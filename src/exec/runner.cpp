@@ -7,6 +7,7 @@
 
 #include "core/errors.h"
 #include "core/threads.h"
+#include "core/watch.h"
 #include "exec/span_driver.h"
 #include "functions/aggregate/reducer.h"
 
@@ -141,6 +142,7 @@ class PieceRunner {
     std::vector<Values>& values = registers->values;
     alignas(64) Index slot_room[kBlockRows];
     auto run_block = [&](size_t at, size_t count) {
+      if (pass.is_serial) keep_watch();
       Slots slots = pass.needs_slots ? job_.grouping.slots(piece_, at, count, slot_room) : Slots();
       auto* hint = std::ranges::find(slots.upcoming, nullptr);
       for (size_t index = 0; index < readers.size() && hint != slots.upcoming.end(); ++index)

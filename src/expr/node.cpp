@@ -3,6 +3,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include <arrow/scalar.h>
+
 #include "core/errors.h"
 
 namespace shoal {
@@ -38,6 +40,17 @@ Expr Expr::boolean(bool value) { return Expr(Node{.value = value}); }
 Expr Expr::integer(Wide value) { return Expr(Node{.value = value}); }
 
 Expr col(std::string name) { return Expr({.kind = Syntax::Name, .name = std::move(name)}); }
+Expr each_column() { return col("·"); }
+Expr object(std::string name, std::any value) {
+  return Expr({.kind = Syntax::Object, .name = std::move(name), .object = std::move(value)});
+}
+
+Expr literal(Scalar value) {
+  if (!value) fail_query("A literal cannot be made from a null pointer.");
+  std::string text = value->ToString();
+  return object(std::move(text), std::move(value));
+}
+
 Expr null() { return Expr(Expr::Node{}); }
 Expr list(const std::vector<Expr>& items) {
   return Expr({.kind = Syntax::List, .arguments = {items.begin(), items.end()}});

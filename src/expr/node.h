@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <functional>
 #include <map>
 #include <optional>
@@ -19,7 +20,8 @@ struct Expr::Node {
     Name,
     Call,  ///< of a function, an operator or a verb
     List,
-    Pipe,  ///< a table's name, then verbs
+    Pipe,    ///< a table's name, then verbs
+    Object,  ///< what no text can spell, such as a table or an Arrow scalar; `name` stands for it in messages
   };
 
   Kind kind = Kind::Literal;
@@ -28,11 +30,14 @@ struct Expr::Node {
   std::variant<std::monostate, bool, Wide, Float, std::string> value;
   /// For a call of a `def`, its body with the arguments put in.
   std::optional<Expr> expansion;
+  std::any object;
   // Of the whole tree once expanded. Making an Expr works them out and enforces the limits.
   size_t depth = 1;
   size_t size = 1;
 };
 using Syntax = Expr::Node::Kind;
+
+using Scalar = std::shared_ptr<arrow::Scalar>;
 
 [[noreturn]] void fail_too_deep();
 [[noreturn]] void fail_too_large();
@@ -40,6 +45,12 @@ using Syntax = Expr::Node::Kind;
 /// The expression that a call of a `def` stands for; any other as it is.
 const Expr& expanded(const Expr& expr);
 
+Expr object(std::string name, std::any value);
+/// The object that the expression is, if it is one of this type.
+template <class T>
+const T* object_of(const Expr& expr) {
+  return std::any_cast<T>(&expanded(expr).node().object);
+}
 bool is_name(const Expr& expr);
 bool is_null_literal(const Expr& expr);
 bool is_call(const Expr& expr, std::string_view name);

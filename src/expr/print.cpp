@@ -67,6 +67,7 @@ struct Printer {
       case Syntax::Name: text += spell_name(node.name); return;
       case Syntax::List: return print_all(node.arguments, "[", ", ", ']');
       case Syntax::Pipe: return print_all(node.arguments, "(", " | ", ')');
+      case Syntax::Object: text += node.name; return;
       case Syntax::Call: break;
     }
     const Precedence own = precedence_of(node);

@@ -28,6 +28,7 @@ class Signature {
   const std::string& name() const { return name_; }
   const std::string& text() const { return text_; }
 
+  bool takes_many() const { return rest_ != Rest::None; }
   Matched match(const Arguments& arguments) const;
 
  private:

@@ -1,7 +1,9 @@
 #include "functions/binder.h"
 
+#include <arrow/array/util.h>
 #include <fmt/ranges.h>
 
+#include "core/column.h"
 #include "core/errors.h"
 #include "functions/registry.h"
 #include "functions/scalar/operations.h"
@@ -53,9 +55,14 @@ Term Binder::bind_node(const Expr& expr) {
     case Syntax::List:
       fail_query("A list cannot stand here. It follows in, or gives an option several keys.");
     case Syntax::Pipe: fail_query("A pipeline cannot stand here, only where a verb takes a table.");
+    case Syntax::Object:
+      if (const auto* value = object_of<Scalar>(expr))
+        return only_value(
+            std::make_shared<arrow::ChunkedArray>(unwrap(arrow::MakeArrayFromScalar(**value, 1))));
+      fail_query("A table cannot stand here, only where a verb takes one.");
     case Syntax::Call: break;
   }
-  const Function& function = Registry::instance().find(node.name, node.arguments.size());
+  const FunctionEntry& function = Registry::instance().find(node.name, node.arguments.size());
   const Override origin(graph.origin, expr);
   Call call(*this, function.signature, node.arguments);
   return function.bind(call);
@@ -75,6 +82,16 @@ std::vector<OrderKey> Binder::bind_order(const std::vector<Expr>& keys) {
 }
 
 Term Binder::over(const Expr& /*expr*/, const Arguments& /*keys*/) { fail_query("This must be a constant."); }
+
+Term Binder::applied(const Expr& /*function*/, const Arguments& /*arguments*/) {
+  fail_query("This must be a constant.");
+}
+
+Term Binder::only_value(const Column& column) {
+  const Column usable = computable(column);
+  Vector holder;
+  return graph.constant(Reader(usable).read_all(holder), Type(usable));
+}
 
 Term Binder::lookup(const std::string& /*name*/) { fail_query("This must be a constant."); }
 

@@ -26,6 +26,8 @@ class Binder {
 
   /// `expr` under the grouping by `keys`, for each row.
   virtual Term over(const Expr& expr, const Arguments& keys);
+  /// What a function of the user's own gives for these columns.
+  virtual Term applied(const Expr& function, const Arguments& arguments);
 
   Graph graph;
   bool in_aggregate = false;
@@ -33,6 +35,8 @@ class Binder {
  protected:
   virtual Term lookup(const std::string& name);
   virtual bool has_column(const std::string& /*name*/) const { return false; }
+  /// The one value of a column, as a constant.
+  Term only_value(const Column& column);
   /// To be called when a name changes its meaning.
   void forget_bound() { bound_.clear(); }
 

@@ -1,5 +1,7 @@
 #include "functions/registry.h"
 
+#include <shared_mutex>
+
 #include "core/errors.h"
 
 namespace shoal {
@@ -40,11 +42,38 @@ constexpr std::pair<std::string_view, std::string_view> kForeignNames[] = {{"avg
                                                                            {"ln", "log"},
                                                                            {"str", "text"}};
 
+// Users may add aggregates while other threads run queries.
+std::shared_mutex extending;
+
 }  // namespace
 
-const Registry& Registry::instance() {
-  static const Registry registry;
+Registry& Registry::shared() {
+  static Registry registry;
   return registry;
+}
+
+void Registry::extend(const std::string& name, const std::function<void(Registry&)>& add) {
+  Registry& registry = shared();
+  const std::unique_lock lock(extending);
+  if (registry.by_name_.contains(name)) fail_query("A function is named {:?} already.", name);
+  add(registry);
+}
+
+std::string_view Registry::kind_of(const std::string& name) const {
+  const std::shared_lock lock(extending);
+  const auto found = by_name_.find(name);
+  return found == by_name_.end() ? std::string_view() : found->second->kind;
+}
+
+std::vector<const FunctionEntry*> Registry::functions() const {
+  const std::shared_lock lock(extending);
+  std::vector<const FunctionEntry*> listed;
+  for (const FunctionEntry& function : functions_) {
+    if (!function.summary.empty() || function.kind == "aggregate") listed.push_back(&function);
+  }
+  std::erase_if(
+      listed, [](const auto* function) { return function->signature.name().find(' ') != std::string::npos; });
+  return listed;
 }
 
 Registry::Registry() {
@@ -59,12 +88,15 @@ Registry::Registry() {
   add("window", "over(e, key..)",
       "The value of e for each row when the table is grouped by the keys instead, or not at all.",
       [](Call& call) { return call.binder.over(call.expr("e"), call.rest()); });
+  auto applied = [](Call& call) { return call.binder.applied(call.expr("f"), call.rest()); };
+  add("window", "apply(f, x..)", "", applied);
+  add("scalar", "apply_by_row(f, x..)", "", applied);
 }
 
 void Registry::add(std::string kind, std::string signature, std::string summary,
                    std::function<Term(Call&)> bind) {
-  const Function& function = functions_.emplace_back(
-      Function{std::move(kind), Signature(std::move(signature)), std::move(summary), std::move(bind)});
+  const FunctionEntry& function = functions_.emplace_back(
+      FunctionEntry{std::move(kind), Signature(std::move(signature)), std::move(summary), std::move(bind)});
   const bool is_prefix = function.kind == "operator" && function.signature.text().ends_with("(a)");
   (is_prefix ? prefixes_ : by_name_).emplace(function.signature.name(), &function);
 }
@@ -80,7 +112,8 @@ void Registry::infix(const std::string& mark, const std::function<Term(Term, Ter
   });
 }
 
-const Function& Registry::find(const std::string& name, size_t arguments) const {
+const FunctionEntry& Registry::find(const std::string& name, size_t arguments) const {
+  const std::shared_lock lock(extending);
   if (arguments == 1 && prefixes_.contains(name)) return *prefixes_.at(name);
   if (const auto found = by_name_.find(name); found != by_name_.end()) return *found->second;
   if (name == "desc") fail_query("desc(..) only wraps a whole key of sort, of a rank or of order_by.");

@@ -4,7 +4,7 @@
 
 namespace shoal {
 
-struct Function {
+struct FunctionEntry {
   /// "operator", "scalar", "aggregate" or "window".
   std::string kind;
   Signature signature;
@@ -15,11 +15,16 @@ struct Function {
 /// Every function. The language, the front ends and the reference page all read this one list.
 class Registry {
  public:
-  static const Registry& instance();
+  static const Registry& instance() { return shared(); }
+  /// Lets `add` register a function of the user's own, whose name must be free.
+  static void extend(const std::string& name, const std::function<void(Registry&)>& add);
 
   /// Operators such as `-` differ by their number of arguments.
-  const Function& find(const std::string& name, size_t arguments) const;
-  const std::deque<Function>& functions() const { return functions_; }
+  const FunctionEntry& find(const std::string& name, size_t arguments) const;
+  /// The function's kind, or nothing if there is none of this name.
+  std::string_view kind_of(const std::string& name) const;
+  /// Those for users. The ones that only plans use have a space in their name.
+  std::vector<const FunctionEntry*> functions() const;
 
   void add(std::string kind, std::string signature, std::string summary, std::function<Term(Call&)> bind);
   void scalar(std::string signature, std::string summary, std::function<Term(Call&)> bind) {
@@ -30,10 +35,11 @@ class Registry {
 
  private:
   Registry();
+  static Registry& shared();
 
-  std::deque<Function> functions_;
-  std::map<std::string, const Function*> by_name_;
-  std::map<std::string, const Function*> prefixes_;
+  std::deque<FunctionEntry> functions_;
+  std::map<std::string, const FunctionEntry*> by_name_;
+  std::map<std::string, const FunctionEntry*> prefixes_;
 };
 
 // Each file of functions has one of these.

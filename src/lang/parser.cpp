@@ -200,8 +200,21 @@ class Parser {
   }
 
   Expr function(const Token& word) {
-    Expr::Node node{.kind = Syntax::Call, .name = word.text, .arguments = arguments(false)};
-    if (const auto found = definitions_.find(word.text); found != definitions_.end()) {
+    Arguments given = arguments(false);
+    // Only here is it known whether the name that `across` is given is a def's.
+    for (size_t index = 0; word.text == "across" && index < given.size(); ++index) {
+      Expr::Node name = given[index].value.node();
+      const bool is_function = given[index].name.empty() ? index == 1 : given[index].name == "f";
+      if (!is_function || name.kind != Syntax::Name || !definitions_.contains(name.name)) continue;
+      name.expansion = called(word, name.name, {each_column()});
+      given[index].value = Expr(std::move(name));
+    }
+    return called(word, word.text, std::move(given));
+  }
+
+  Expr called(const Token& word, const std::string& function, Arguments given) {
+    Expr::Node node{.kind = Syntax::Call, .name = function, .arguments = std::move(given)};
+    if (const auto found = definitions_.find(function); found != definitions_.end()) {
       std::map<std::string, Expr> values;
       try {
         const Matched matched =

@@ -2,13 +2,18 @@
 
 #include <arrow/util/key_value_metadata.h>
 
-#include "exec/trace.h"
-#include "plan/rewrites.h"
+#include "core/watch.h"
+#include "exec/context.h"
+#include "plan/steps.h"
 #include "shoal/file_options.h"
+#include "verbs/selectors.h"
 #include "verbs/verb.h"
 
 namespace shoal {
 namespace {
+
+// Plans are walked and freed by recursion.
+constexpr size_t kDeepestPlan = 2000;
 
 // A reader may have left a note on a column that it had to keep as text.
 Blame with_reading_note(const Blame& blame, const Frame& frame) {
@@ -22,39 +27,50 @@ Blame with_reading_note(const Blame& blame, const Frame& frame) {
   return {blame.culprit, Error(blame.error.kind(), message)};
 }
 
-class Runner {
+// The step with each argument that stands for a table replaced.
+Expr map_tables(const Expr& step, const std::function<Expr(const Expr&)>& replace) {
+  const bool takes_many = is_call(step, "concat");
+  if (!takes_many && !is_join(step)) return step;
+  Arguments arguments = step.node().arguments;
+  size_t unnamed = 0;
+  for (Argument& argument : arguments) {
+    if (argument.name.empty() ? takes_many || unnamed++ == 0 : argument.name == "other" && !takes_many)
+      argument.value = replace(argument.value);
+  }
+  return call(step.node().name, std::move(arguments));
+}
+
+class Resolver {
  public:
-  /// A rehearsal runs on no rows, to find the mistakes in a pipeline before any work is spent on it.
-  Runner(const Frame& input, const Frames& tables, bool rehearses)
-      : input_(input), tables_(tables), rehearses_(rehearses) {}
+  Resolver(const PlanPtr& input, const std::map<std::string, PlanPtr>& tables)
+      : input_(input), tables_(tables) {}
 
-  /// What ends a rehearsal: the columns from here on depend on the data.
-  struct Unforeseeable {};
-
-  Frame run(std::span<const Expr> steps) const {
-    const bool names_table = !steps.empty() && is_name(steps[0]);
-    Frame frame = prepared(names_table ? named(steps[0]) : input_);
-    for (const Expr& step : steps.subspan(names_table ? 1 : 0)) {
-      frame = prepared(apply(step, frame));
-      if (rehearses_ && is_call(step, "pivot_wider")) throw Unforeseeable();
+  Plan plan_of(std::vector<Expr> steps) {
+    PlanPtr start = input_;
+    if (!steps.empty() && is_name(steps[0])) {
+      start = named(steps[0]);
+      steps.erase(steps.begin());
     }
-    return frame;
+    size_t depth = start->depth;
+    for (Expr& step : steps) {
+      if (step.node().kind != Syntax::Call) fail_query("{} is not a call of a verb.", step.text());
+      try {
+        step = map_tables(step, std::bind_front(&Resolver::table, this));
+      } catch (const Blame& blame) {
+        throw quote(step, blame);
+      }
+      for (const PlanPtr& other : tables_of(step)) depth = std::max(depth, other->depth);
+    }
+    if (depth >= kDeepestPlan) {
+      fail_query(
+          "This lazy table builds on more than {} others, which is the limit. Collect one of them first.",
+          fmt::group_digits(kDeepestPlan));
+    }
+    return {start, std::move(steps), depth + 1};
   }
 
  private:
-  // The error of a verb in a bracketed pipeline, which the verb around it must not quote again.
-  struct Quoted {
-    Error error;
-  };
-
-  Frame prepared(const Frame& frame) const {
-    if (!rehearses_) return frame;
-    NamedColumns columns = frame.columns();
-    for (NamedColumn& each : columns) each.column = no_rows(each.column->type());
-    return {std::move(columns), 0, frame.keys()};
-  }
-
-  const Frame& named(const Expr& expr) const {
+  const PlanPtr& named(const Expr& expr) const {
     const std::string& name = expanded(expr).node().name;
     if (const auto found = tables_.find(name); found != tables_.end()) return found->second;
     if (name == "input") return input_;
@@ -66,82 +82,98 @@ class Runner {
         hint.empty() ? fmt::format(" Pass it as query(.., {0}=table), or with -t {0}=FILE.", name) : hint);
   }
 
-  Frame table(const Expr& expr) const {
+  Expr table(const Expr& expr) {
+    if (object_of<PlanPtr>(expr)) return expr;
     const Expr::Node& node = expanded(expr).node();
-    if (node.kind != Syntax::Pipe) {
-      return blaming(expr, [&] {
-        if (node.kind != Syntax::Name)
-          fail_query("This must be a table's name, or a pipeline in brackets that starts from one.");
-        return prepared(named(expr));
-      });
+    if (node.kind == Syntax::Pipe) {
+      std::vector<Expr> steps;
+      for (const Argument& step : node.arguments) steps.push_back(step.value);
+      return object(expr.text(), share(plan_of(std::move(steps))));
     }
-    std::vector<Expr> steps;
-    for (const Argument& step : node.arguments) steps.push_back(step.value);
-    const size_t start = trace ? trace->size() : 0;
-    try {
-      Frame result = run(steps);
-      for (size_t line = start; trace && line < trace->size(); line = trace->find('\n', line) + 1)
-        trace->insert(line, "    ");
-      return result;
-    } catch (const Error& error) {
-      throw Quoted{error};
-    }
+    return blaming(expr, [&] {
+      if (node.kind != Syntax::Name)
+        fail_query("This must be a table's name, or a pipeline in brackets that starts from one.");
+      return object(expr.text(), named(expr));
+    });
   }
 
-  Frame apply(const Expr& step, const Frame& frame) const {
-    if (step.node().kind != Syntax::Call) fail_query("{} is not a call of a verb.", step.text());
-    const Verb& verb = Verbs::instance().find(step.node().name);
-    if (trace) *trace += step.text() + "\n";
-    try {
-      return blaming(step, [&] {
-        Binder constants;
-        return verb.apply({{constants, verb.signature, step.node().arguments},
-                           frame,
-                           std::bind_front(&Runner::table, this)});
-      });
-    } catch (const Blame& blame) {
-      throw quote(step, with_reading_note(blame, frame));
-    } catch (const Quoted& inner) {
-      throw Error(inner.error);
-    }
-  }
-
-  const Frame& input_;
-  const Frames& tables_;
-  bool rehearses_;
+  const PlanPtr& input_;
+  const std::map<std::string, PlanPtr>& tables_;
 };
 
-void rehearse(std::span<const Expr> steps, const Frame& input, const Frames& tables) {
-  const Override silent(trace, nullptr);
-  try {
-    Runner(input, tables, true).run(steps);
-  } catch (const Runner::Unforeseeable&) {  // NOLINT(bugprone-empty-catch): the rest is checked as it runs
+class Runner {
+ public:
+  Frame run(const Plan& plan) {
+    Frame frame = std::visit([&](const auto& source) { return rows_of(source); }, plan.source);
+    for (const Expr& step : plan.steps) {
+      if (trace && !is_pruning(step)) *trace += step.text() + "\n";
+      frame = apply_step(step, frame, std::bind_front(&Runner::other_table, this));
+    }
+    return frame;
   }
-}
 
-// Below this, the work is over sooner than a rehearsal would be.
-bool is_tiny(const Frame& frame) { return frame.rows() <= 4 * kBlockRows; }
+ private:
+  static Frame rows_of(const Frame& frame) { return frame; }
+  static Frame rows_of(const SourcePtr& source) { return source->read(); }
+
+  // A plan that several others start from runs once.
+  Frame rows_of(const PlanPtr& plan) {
+    if (plan.use_count() == 1) return run(*plan);
+    if (!shared_.contains(plan.get())) shared_.emplace(plan.get(), run(*plan));
+    return shared_.at(plan.get());
+  }
+
+  Frame other_table(const PlanPtr& plan) {
+    const size_t start = trace ? trace->size() : 0;
+    Frame result = run(*plan);
+    indent_trace(start);
+    return result;
+  }
+
+  std::map<const Plan*, Frame> shared_;
+};
 
 }  // namespace
 
-Frame Plan::run(const Frame& input, const Frames& tables) const {
-  if (is_tiny(input) && tables.empty()) return Runner(input, tables, false).run(steps_);
-  rehearse(steps_, input, tables);
-  NamedColumns needed = input.columns();
-  std::erase_if(needed, [&](const NamedColumn& column) {
-    return !input.is_key(column.name) && !needs_column(column.name);
+Plan extend(const PlanPtr& input, std::vector<Expr> steps, const std::map<std::string, PlanPtr>& tables) {
+  return Resolver(input, tables).plan_of(std::move(steps));
+}
+
+std::vector<PlanPtr> tables_of(const Expr& step) {
+  std::vector<PlanPtr> tables;
+  for (const Argument& argument : step.node().arguments) {
+    if (const auto* table = object_of<PlanPtr>(argument.value)) tables.push_back(*table);
+  }
+  return tables;
+}
+
+Expr with_tables(const Expr& step, const std::function<PlanPtr(const PlanPtr&)>& replace) {
+  return map_tables(step, [&](const Expr& table) {
+    return object(table.node().name, replace(*object_of<PlanPtr>(table)));
   });
-  return Runner(input.with_columns(std::move(needed), input.keys()), tables, false)
-      .run(sort_summaries_late(steps_));
 }
 
-std::string Plan::explain(const Frame& input, const Frames& tables) const {
-  std::string text;
-  const Override tracing(trace, &text);
-  run(input, tables);
-  return text;
+Frame apply_step(const Expr& step, const Frame& frame, const std::function<Frame(const PlanPtr&)>& table) {
+  const Verb& verb = Verbs::instance().find(step.node().name);
+  const Activity activity(step.node().name);
+  std::map<PlanPtr, Frame> others;
+  for (const PlanPtr& other : tables_of(step)) {
+    if (!others.contains(other)) others.emplace(other, table(other));
+  }
+  Expr plain = step;
+  try {
+    return blaming(step, [&] {
+      plain = expand_selectors(step, frame);
+      Binder constants;
+      return verb.apply({{constants, verb.signature, plain.node().arguments}, frame, [&](const Expr& other) {
+                           return others.at(*object_of<PlanPtr>(other));
+                         }});
+    });
+  } catch (const Blame& blame) {
+    throw quote(plain, with_reading_note(blame, frame));
+  }
 }
 
-bool Plan::needs_column(const std::string& name) const { return may_need_column(steps_, name); }
+Frame run(const Plan& plan) { return Runner().run(plan); }
 
 }  // namespace shoal

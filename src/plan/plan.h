@@ -1,30 +1,50 @@
 #pragma once
 
 #include <map>
+#include <variant>
 
 #include "exec/frame.h"
-#include "shoal/expr.h"
+#include "expr/node.h"
 
 namespace shoal {
 
-using Frames = std::map<std::string, Frame>;
+struct Plan;
+using PlanPtr = std::shared_ptr<const Plan>;
 
-/// Verbs in the order in which they run. An eager verb is a plan of one step.
-class Plan {
+/// Rows that are not in memory, such as those of files.
+class Source {
  public:
-  /// Calls of verbs. The first may be a table's name instead, which the plan then starts from.
-  explicit Plan(std::vector<Expr> steps) : steps_(std::move(steps)) {}
+  virtual ~Source() = default;
 
-  /// Checks all names and types, and then runs.
-  Frame run(const Frame& input, const Frames& tables) const;
-  /// Runs, and gives each step with the strategies that it took.
-  std::string explain(const Frame& input, const Frames& tables) const;
-
-  /// False promises that the result does not depend on this column of the input.
-  bool needs_column(const std::string& name) const;
-
- private:
-  std::vector<Expr> steps_;
+  virtual Frame shape() const = 0;
+  virtual Frame read() const = 0;
+  /// The same with only these columns, if that saves reading.
+  virtual std::shared_ptr<const Source> with_only(const Names& /*columns*/) const { return nullptr; }
 };
+using SourcePtr = std::shared_ptr<const Source>;
+
+/// Where rows come from, and the calls of verbs that they go through. An eager verb is a plan of one step.
+/// Other tables stand in the calls as objects that hold a PlanPtr.
+struct Plan {
+  std::variant<Frame, SourcePtr, PlanPtr> source;
+  std::vector<Expr> steps;
+  /// How many plans lie below it.
+  size_t depth = 0;
+};
+
+inline PlanPtr share(Plan plan) { return std::make_shared<const Plan>(std::move(plan)); }
+
+/// `input` followed by the steps of a pipeline, in which names and bracketed pipelines may stand for tables.
+Plan extend(const PlanPtr& input, std::vector<Expr> steps, const std::map<std::string, PlanPtr>& tables);
+
+/// The other tables that a step takes.
+std::vector<PlanPtr> tables_of(const Expr& step);
+/// The step with each of them replaced.
+Expr with_tables(const Expr& step, const std::function<PlanPtr(const PlanPtr&)>& replace);
+
+/// Runs one step, with `table` to give the other tables' rows. Its errors quote it.
+Frame apply_step(const Expr& step, const Frame& frame, const std::function<Frame(const PlanPtr&)>& table);
+/// Runs a plan as it stands, in memory.
+Frame run(const Plan& plan);
 
 }  // namespace shoal

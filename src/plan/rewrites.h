@@ -1,15 +1,18 @@
 #pragma once
 
-#include <span>
-
-#include "expr/node.h"
+#include "plan/plan.h"
 
 namespace shoal {
 
-/// Turns `group_by(.., order = ..) | summarize(..)` into steps that order only the summary, not all the rows.
-std::vector<Expr> sort_summaries_late(std::span<const Expr> steps);
+struct RehearsedStep {
+  Expr call;
+  /// The shapes of its input and of a join's other table. A step without them is unchecked, and is left
+  /// alone.
+  std::optional<Frame> input;
+  std::optional<Frame> other;
+};
 
-/// Whether the steps' result can depend on this column of their input.
-bool may_need_column(std::span<const Expr> steps, const std::string& name);
+/// Steps that give the same rows with less work. They may skip an error, and never add one.
+std::vector<Expr> rewrite(std::vector<RehearsedStep> steps);
 
 }  // namespace shoal

@@ -39,17 +39,12 @@ Frame summarize(const Frame& frame, const Arguments& definitions) {
     evaluation.define(name_of(definition), terms.back());
   }
   const std::vector<Column> values = evaluation.columns(terms, Level::Group);
-  NamedColumns keys;
-  for (const std::string& key : frame.keys()) keys.push_back(frame.at(key));
-  const Grouping& grouping = *evaluation.grouping();
-  Frame result(keys, keys.empty() ? 1 : frame.rows());
-  if (!keys.empty() && grouping.groups() < frame.rows())
-    result = result.take({.rows = grouping.first_rows(), .ascends = true});
+  Frame result = group_keys_of(frame, *evaluation.grouping()).grouped_by({});
   NamedColumns summaries;
   for (size_t index = 0; index < values.size(); ++index)
     summaries.push_back({name_of(definitions[index]), values[index]});
   result = result.with(summaries);
-  return keys.empty() ? result : result.known_clustered(frame.keys());
+  return frame.keys().empty() ? result : result.known_clustered(frame.keys());
 }
 
 Frame count(const VerbCall& call) {
@@ -64,6 +59,15 @@ Frame count(const VerbCall& call) {
 }
 
 }  // namespace
+
+Frame group_keys_of(const Frame& frame, const Grouping& grouping) {
+  if (frame.keys().empty()) return {{}, 1};
+  NamedColumns columns;
+  for (const std::string& key : frame.keys()) columns.push_back(frame.at(key));
+  const Frame keys = frame.with_columns(std::move(columns), frame.keys());
+  return grouping.groups() < frame.rows() ? keys.take({.rows = grouping.first_rows(), .ascends = true})
+                                          : keys;
+}
 
 Frame subgroups(const Frame& frame, const std::vector<Expr>& keys) {
   const Arguments definitions(keys.begin(), keys.end());

@@ -1,9 +1,11 @@
 // The verbs that pick some rows of each group: by position, at random or by a value.
 
 #include "core/bits.h"
+#include "core/text.h"
 #include "core/threads.h"
 #include "functions/aggregate/quantiles.h"
 #include "functions/window/window.h"
+#include "keys/encoder.h"
 #include "verbs/verb.h"
 
 namespace shoal {
@@ -64,6 +66,12 @@ Term within_best(const KeptRows& rows, Term key, size_t n) {
 
 // At least those rows. For a small n, a state per group sets the bar, and no row has to move.
 Term contenders(const KeptRows& rows, Term key, size_t n, bool largest) {
+  if (key->type.lane == Lane::Text) {
+    key = elementwise<Text>({"prefix", arrow::int64(), {key}}, [](Text text) {
+      const size_t length = std::min(text.size(), sizeof(Int));
+      return static_cast<Int>(__builtin_bswap64(padded_words<1>(text, length)[0]) ^ kSignBit);
+    });
+  }
   if (key->type.lane != Lane::Int) return rows.keep;
   key = largest ? retype(key, arrow::int64())
                 : elementwise<Int>({"reversed", arrow::int64(), {key}}, std::bit_not());
@@ -84,11 +92,13 @@ uint64_t scramble(uint64_t bits) {
 
 Frame sample(const VerbCall& call) {
   Evaluation evaluation(call.frame);
+  const Column& ordinals = call.frame.ordinals();
+  const Term row_number =
+      ordinals ? evaluation.graph.input(ordinals) : evaluation.graph.row_numbers(call.frame.rows());
   const Term lot =
-      elementwise<Int>({"lot", arrow::int64(), {evaluation.graph.row_numbers(call.frame.rows())}},
-                       [seed = scramble(call.whole("seed"))](Int row) {
-                         return static_cast<Int>(scramble(seed + (row + 1) * 0x9e3779b97f4a7c15));
-                       });
+      elementwise<Int>({"lot", arrow::int64(), {row_number}}, [seed = scramble(call.whole("seed"))](Int row) {
+        return static_cast<Int>(scramble(seed + (row + 1) * 0x9e3779b97f4a7c15));
+      });
   const Buffer<Index> rows = evaluation.rows_where(within_best({evaluation.graph}, lot, call.whole("n", 0)));
   return call.frame.having_used(evaluation.grouping()).keep(rows);
 }
@@ -125,11 +135,28 @@ Frame best(const VerbCall& call) {
       Vector(candidates)
           .pick(Vector(sorted.rows).pick(positions_of(wins.data(), wins.size())).indices())
           .indices();
-  const Frame picked = frame.take({winners});
+  Frame picked = frame.take({winners});
+  if (frame.ordinals() && !frame.keys().empty()) {
+    const Vector group_starts = Vector(grouping->first_rows()).pick(grouping->groups_of(winners));
+    picked = picked.with_ordinals(take(frame.ordinals(), {group_starts.indices()}));
+  }
   return frame.keys().empty() ? picked : picked.known_clustered(frame.keys());
 }
 
 }  // namespace
+
+Frame contenders_for_head(const Frame& frame, const Expr& first_key, bool nulls_first, size_t n) {
+  Evaluation evaluation(frame);
+  const OrderKey key = evaluation.bind_order({first_key})[0];
+  const KeptRows valid{evaluation.graph, keep_valid(nullptr, key.term)};
+  Term keep = contenders(valid, as_key(key.term), n, key.descending);
+  if (valid.keep) {
+    const Term too_few =
+        compare(Comparison::Less, valid.count(), evaluation.graph.constant(static_cast<Int>(n)));
+    keep = either(keep, nulls_first ? negate(valid.keep) : too_few);
+  }
+  return frame.keep(evaluation.rows_where(keep));
+}
 
 void add_picking_verbs(Verbs& verbs) {
   verbs.add("head(n = 10)", "The first n rows of each group, in their order.",

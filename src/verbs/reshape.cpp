@@ -2,6 +2,7 @@
 
 #include "core/dictionary.h"
 #include "core/threads.h"
+#include "exec/context.h"
 #include "verbs/verb.h"
 
 namespace shoal {
@@ -54,17 +55,10 @@ Frame pivot_longer(const VerbCall& call) {
   if (others.columns().size() + names.size() != frame.columns().size())
     fail_query("A column is named twice.");
   check_size("The result", Wide{frame.rows()} * names.size(), bytes_per_row(others) + 4 * sizeof(Int));
-  const size_t rows = frame.rows() * names.size();
   auto selection = [&](size_t per_row, size_t per_name) {
-    const Buffer<Index> picked(rows);
-    parallel_ranges(frame.rows(), kMorselRows, [&](size_t begin, size_t end) {
-      for (size_t row = begin; row < end; ++row) {
-        for (size_t name = 0; name < names.size(); ++name)
-          picked[row * names.size() + name] = row * per_row + name * per_name;
-      }
-    });
-    return Selection{picked};
+    return Selection{interleaved(frame.rows(), names.size(), per_row, per_name)};
   };
+
   std::vector<Column> parts;
   const Vector labels(Lane::Text, names.size());
   for (const std::string& name : names) {
@@ -126,7 +120,8 @@ Frame pivot_wider(const VerbCall& call) {
   const Buffer<Index> line_of_row = lines->group_of_row();
   const GroupedRows by_label = rows_by_group(*labels);
   const Index absent = call.has("fill") ? frame.rows() : kNoIndex;
-  NamedColumns columns = keys.take({first_rows}).columns();
+  const Frame firsts = keys.take({first_rows});
+  NamedColumns columns = firsts.columns();
   for (size_t label = 0; label < labels->groups(); ++label) {
     const Selection cells{Buffer<Index>(first_rows.size(), absent), absent == kNoIndex};
     for (const Index row :
@@ -140,10 +135,22 @@ Frame pivot_wider(const VerbCall& call) {
     columns.push_back(
         {label_at(frame[names_from], by_label.rows[by_label.starts[label]]), take(values, cells)});
   }
-  return {std::move(columns), first_rows.size(), frame.keys()};
+  if (rehearsing) throw Unforeseeable();
+  return firsts.with_columns(std::move(columns), frame.keys());
 }
 
 }  // namespace
+
+Buffer<Index> interleaved(size_t rows, size_t turns, size_t per_row, size_t per_turn) {
+  Buffer<Index> picked(rows * turns);
+  parallel_ranges(rows, kMorselRows, [&](size_t begin, size_t end) {
+    for (size_t row = begin; row < end; ++row) {
+      for (size_t turn = 0; turn < turns; ++turn)
+        picked[row * turns + turn] = row * per_row + turn * per_turn;
+    }
+  });
+  return picked;
+}
 
 void add_reshaping_verbs(Verbs& verbs) {
   verbs.add("concat(other.., fill = false)",

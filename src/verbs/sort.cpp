@@ -1,6 +1,6 @@
 // The verbs that reorder rows, always within the rows that each group owns.
 
-#include "exec/trace.h"
+#include "exec/context.h"
 #include "functions/scalar/operations.h"
 #include "verbs/verb.h"
 

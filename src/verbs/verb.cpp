@@ -58,8 +58,9 @@ const Verbs& Verbs::instance() {
 }
 
 Verbs::Verbs() {
-  for (const auto add_family : {add_grouping_verbs, add_column_verbs, add_filters, add_sorts,
-                                add_picking_verbs, add_joins, add_reshaping_verbs}) {
+  for (const auto add_family :
+       {add_grouping_verbs, add_column_verbs, add_filters, add_sorts, add_picking_verbs, add_joins,
+        add_reshaping_verbs, add_describe, add_part_verbs}) {
     add_family(*this);
   }
 }
@@ -71,11 +72,9 @@ const Verb& Verbs::find(const std::string& name) const {
   for (const auto& [foreign, ours] : kForeignNames) {
     if (name == foreign) fail_query("No verb is named {:?}. In Shoal it is {}.", name, ours);
   }
-  for (const Function& function : Registry::instance().functions()) {
-    if (function.signature.name() != name) continue;
+  if (const std::string_view kind = Registry::instance().kind_of(name); !kind.empty())
     fail_query("{0} is a function, not a verb. Write {1}({0}(..)).", name,
-               function.kind == "aggregate" ? "summarize" : "mutate");
-  }
+               kind == "aggregate" ? "summarize" : "mutate");
   Names known;
   for (const Verb& verb : verbs_) known.push_back(verb.signature.name());
   fail_query("No verb is named {:?}.{}", name, did_you_mean(name, known));

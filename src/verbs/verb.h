@@ -16,6 +16,7 @@ struct VerbCall : Call {
 
 struct Verb {
   Signature signature;
+  /// Empty for the verbs that only plans use.
   std::string summary;
   std::function<Frame(const VerbCall&)> apply;
 };
@@ -45,6 +46,8 @@ void add_sorts(Verbs& verbs);
 void add_picking_verbs(Verbs& verbs);
 void add_joins(Verbs& verbs);
 void add_reshaping_verbs(Verbs& verbs);
+void add_describe(Verbs& verbs);
+void add_part_verbs(Verbs& verbs);
 
 // What verbs share.
 
@@ -57,6 +60,12 @@ void protect_key(const Frame& frame, const std::string& name, std::string_view c
 Frame define_columns(const Frame& frame, const Arguments& definitions);
 /// The frame grouped by its keys and these expressions too, which are computed as further columns.
 Frame subgroups(const Frame& frame, const std::vector<Expr>& keys);
+/// A row per group with its keys, still grouped.
+Frame group_keys_of(const Frame& frame, const Grouping& grouping);
+/// `row * per_row + turn * per_turn` for each row, and within that for each turn.
+Buffer<Index> interleaved(size_t rows, size_t turns, size_t per_row, size_t per_turn);
+/// At least the rows that sort among the first `n` of an ungrouped frame, in their order.
+Frame contenders_for_head(const Frame& frame, const Expr& first_key, bool nulls_first, size_t n);
 Frame sort_rows(const Frame& frame, const std::vector<Expr>& keys, bool nulls_first = false);
 Frame cluster_rows(const Frame& frame, const std::vector<Expr>& keys);
 

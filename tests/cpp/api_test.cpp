@@ -1,5 +1,6 @@
 // The public C++ API. What each verb and function computes is tested from Python.
 
+#include <cmath>
 #include <thread>
 
 #include <arrow/array/array_base.h>
@@ -102,7 +103,7 @@ TEST(Table, OtherTablesGoByName) {
   const Tables tables = {{"rates", table_of({{"g", "[1]"}, {"rate", "[7]"}})}};
   const std::string joined = "g: 1 1; v: 3 1; rate: 7 7";
   EXPECT_EQ(shown(example().query("join(rates, on = g)", tables)), joined);
-  EXPECT_EQ(shown(example().apply("join", {col("rates"), {"on", col("g")}}, tables)), joined);
+  EXPECT_EQ(shown(example().join(tables.at("rates").collect(), {{"on", col("g")}})), joined);
 }
 
 TEST(Table, UntouchedColumnsAreNotCopied) {
@@ -127,24 +128,58 @@ TEST(Table, ThreadsShareOne) {
   EXPECT_EQ(results, std::vector<std::string>(4, "g: 2 1; total: 8 4"));
 }
 
-TEST(Pipeline, RunsOnManyTables) {
-  const Pipeline total("summarize(total = sum(v))");
-  EXPECT_EQ(shown(total.run(example())), "total: 12");
-  EXPECT_EQ(shown(total.run(table_of({{"v", "[]"}}))), "total: null");
+TEST(LazyTable, RunsWhenAskedAndSaysHow) {
+  const LazyTable totals =
+      example().lazy().group_by({col("g")}).summarize({{"total", call("sum", {col("v")})}});
+  EXPECT_EQ(totals.schema()->field_names(), (std::vector<std::string>{"g", "total"}));
+  EXPECT_EQ(shown(totals.collect()), "g: 2 1; total: 8 4");
+  EXPECT_NE(totals.explain().find("2 groups: stream, because"), std::string::npos);
 }
 
-TEST(Pipeline, IsMadeOfCallsToo) {
-  const Pipeline largest({call("sort", {call("desc", {col("v")})}), call("head", {Expr(2)})});
-  EXPECT_EQ(shown(largest.run(example())), "g: 2 2; v: 4 3");
+TEST(Table, GivesItsGroups) {
+  const TableGroups groups = example().group_by({col("g")}).groups();
+  EXPECT_EQ(shown(groups.keys()), "g: 2 1");
+  EXPECT_EQ(shown(groups[0]), "g: 2 2 2; v: 3 4 1");
+  EXPECT_EQ(shown(groups.find({1})), "g: 1 1; v: 3 1");
+  EXPECT_STREQ(failure_of([&] { groups.find({7}); }).what(), "There is no group with g = 7.");
 }
 
-TEST(Pipeline, KnowsItsColumnsAndItsStrategy) {
-  const Pipeline totals("group_by(g) | summarize(total = sum(v))");
-  EXPECT_TRUE(totals.needs_column("g"));
-  EXPECT_TRUE(totals.needs_column("v"));
-  EXPECT_FALSE(totals.needs_column("note"));
-  EXPECT_TRUE(Pipeline("filter(v > 0)").needs_column("note"));
-  EXPECT_NE(totals.explain(example()).find("2 groups: stream, because"), std::string::npos);
+TEST(Expr, SurvivesEncoding) {
+  const Expr expr = parse("def twice(a) = a + a; twice(v) * 1.5") + literal(arrow::MakeScalar(int8_t{3}));
+  EXPECT_EQ(shown(example().select({{"z", Expr::decode(expr.encode())}})), "z: 12 15 12 6 6");
+  EXPECT_THROW(Expr::decode(expr.encode().substr(0, 40)), Error);
+  EXPECT_THROW(Expr(example()).encode(), Error);
+}
+
+struct Range {
+  double least = INFINITY;
+  double most = -INFINITY;
+  void add(double x) { merge({x, x}); }
+  void merge(const Range& later) { *this = {std::min(least, later.least), std::max(most, later.most)}; }
+  double result() const { return most - least; }
+};
+
+TEST(Custom, AnAggregateWorksInExpressionsAndText) {
+  const Function range = define_aggregate<Range>("value_range");
+  const Table grouped = example().group_by({col("g")});
+  EXPECT_EQ(shown(grouped.summarize({{"r", range(col("v"))}})), "g: 2 1; r: 3 2");
+  EXPECT_EQ(shown(grouped.query("summarize(r = value_range(v, where = v > 3))")), "g: 2 1; r: 0 null");
+  EXPECT_THROW(define_aggregate<Range>("sum"), Error);
+}
+
+TEST(Custom, ApplySeesEachGroupsRowsTogether) {
+  const Expr reversed =
+      apply("reversed",
+            [](const GroupedColumns& groups) {
+              arrow::ArrayVector rows;
+              for (size_t group = 0; group + 1 < groups.starts.size(); ++group) {
+                for (uint32_t row = groups.starts[group + 1]; row > groups.starts[group]; --row)
+                  rows.push_back(groups.columns[0]->Slice(row - 1, 1));
+              }
+              return Applied{std::make_shared<arrow::ChunkedArray>(rows), true};
+            },
+            {col("v")});
+  EXPECT_EQ(shown(example().group_by({col("g")}).mutate({{"v", reversed}})), "g: 2 2 1 1 2; v: 1 4 1 3 3");
 }
 
 TEST(Error, PointsIntoAnExpressionThatWasNeverText) {
@@ -159,7 +194,7 @@ TEST(Error, PointsIntoAnExpressionThatWasNeverText) {
 
 TEST(Error, TellsTheQueryFromTheData) {
   const Table table = example();
-  EXPECT_EQ(failure_of([] { return Pipeline("head("); }).kind(), Error::Kind::Query);
+  EXPECT_EQ(failure_of([] { return example().query("head("); }).kind(), Error::Kind::Query);
   EXPECT_EQ(failure_of([&] { table.apply("arrange", {col("v")}); }).kind(), Error::Kind::Query);
   EXPECT_EQ(failure_of([&] { table.mutate({col("v") * INT64_MAX}); }).kind(), Error::Kind::Data);
   EXPECT_EQ(failure_of([] { read({testing::TempDir() + "no/such.csv"}); }).kind(), Error::Kind::Data);
@@ -180,7 +215,7 @@ TEST(Error, MalformedCallsAreRefused) {
   EXPECT_THROW(example().mutate({call("+")}), Error);
   EXPECT_THROW(example().mutate({call("not", {col("g"), col("v")})}), Error);
   EXPECT_THROW(example().sort({call("desc")}), Error);
-  EXPECT_THROW(Pipeline({Expr(1)}).run(example()), Error);
+  EXPECT_THROW(example().apply("join", {Expr(1)}), Error);
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include "core/dictionary.h"
 #include "core/simd.h"
 #include "core/threads.h"
-#include "exec/trace.h"
+#include "exec/context.h"
 #include "keys/key_index.h"
 #include "verbs/join/matches.h"
 

@@ -6,7 +6,7 @@
 #include "core/bits.h"
 #include "core/simd.h"
 #include "core/threads.h"
-#include "exec/trace.h"
+#include "exec/context.h"
 #include "keys/sort_words.h"
 #include "verbs/join/sorted_right.h"
 

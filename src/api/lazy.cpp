@@ -1,0 +1,87 @@
+#include "shoal/lazy.h"
+
+#include <charconv>
+#include <cmath>
+
+#include <arrow/table.h>
+
+#include "core/errors.h"
+#include "exec/context.h"
+#include "graph/graph.h"
+#include "io/io.h"
+#include "lang/parser.h"
+#include "plan/planner.h"
+#include "shoal/table.h"
+
+namespace shoal {
+namespace {
+
+// Below this, the work is over sooner than planning it would be.
+bool is_tiny(const Plan& plan) {
+  if (std::ranges::any_of(plan.steps, [](const Expr& step) { return !tables_of(step).empty(); }))
+    return false;
+  if (const auto* input = std::get_if<PlanPtr>(&plan.source)) return is_tiny(**input);
+  const auto* frame = std::get_if<Frame>(&plan.source);
+  return frame && frame->rows() <= 4 * kBlockRows;
+}
+
+Frame shape(const Plan& plan) {
+  const Planned planned = optimize(plan);
+  return planned.shape ? *planned.shape : run(planned.plan);
+}
+
+}  // namespace
+
+size_t parse_bytes(std::string_view size) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(size.begin(), size.end(), number);
+  std::string unit(end, size.end());
+  std::erase(unit, ' ');
+  std::ranges::transform(unit, unit.begin(), [](unsigned char letter) { return std::toupper(letter); });
+  if (unit.ends_with('B')) unit.pop_back();
+  const bool is_binary = unit.size() == 2 && unit.ends_with('I');
+  const size_t power = unit.empty() ? 0 : std::string_view("KMGT").find(unit[0]) + 1;
+  number *= std::pow(is_binary ? 1024 : 1000, power);
+  const bool is_unit = unit.empty() || (power > 0 && (unit.size() == 1 || is_binary));
+  if (error != std::errc() || !is_unit || !(number >= 1 && number < 1e18))
+    fail_query("{:?} is not a size such as \"512MB\" or \"2GiB\".", size);
+  return static_cast<size_t>(number);
+}
+
+LazyTable::LazyTable(Plan plan) : plan_(share(std::move(plan))) {}
+LazyTable::LazyTable(const Table& table) : LazyTable(Plan{*table.frame_}) {}
+LazyTable::operator Expr() const { return object("table", plan_); }
+
+LazyTable LazyTable::query(std::string_view pipeline, const Tables& tables) const {
+  std::map<std::string, PlanPtr> plans;
+  for (const auto& [name, table] : tables) plans.emplace(name, table.plan_);
+  return LazyTable(extend(plan_, parse_pipeline(pipeline), plans));
+}
+
+LazyTable LazyTable::apply(const std::string& verb, Arguments arguments) const {
+  return LazyTable(extend(plan_, {call(verb, std::move(arguments))}, {}));
+}
+
+std::shared_ptr<arrow::Schema> LazyTable::schema() const { return to_arrow(shape(*plan_))->schema(); }
+std::vector<std::string> LazyTable::group_keys() const { return shape(*plan_).keys(); }
+
+Table LazyTable::collect(const RunOptions& /*run*/) const {
+  return Table(is_tiny(*plan_) && !trace ? run(*plan_) : run(optimize(*plan_).plan));
+}
+
+void LazyTable::write(const std::string& path, const WriteOptions& options, const RunOptions& run) const {
+  collect(run).write(path, options);
+}
+
+std::string LazyTable::explain(const RunOptions& run) const {
+  std::string text;
+  const Override tracing(trace, &text);
+  collect(run);
+  return text;
+}
+
+LazyTable scan(const std::vector<std::string>& paths, const ReadOptions& options) {
+  return read(paths, options);
+}
+
+}  // namespace shoal

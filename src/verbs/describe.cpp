@@ -1,0 +1,111 @@
+// The verb that gives a first look at every column.
+
+#include "exec/casting.h"
+#include "functions/aggregate/aggregate.h"
+#include "verbs/verb.h"
+
+namespace shoal {
+namespace {
+
+constexpr size_t kBins = 8;
+constexpr std::array<Text, 9> kBars = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+
+// How many of the finite values lie in each of equal bins between the least and the greatest.
+Terms bin_counts(Term x) {
+  Graph& graph = *x->graph;
+  const KeptRows finite{graph, is_true(elementwise<Float>({"finite", arrow::boolean(), {x}},
+                                                          [](Float v) -> Bool { return std::isfinite(v); }))};
+  const Step step{"bin", arrow::int64(), {x, extreme_by<false>(finite, x), extreme_by<true>(finite, x)}};
+  const Term bin = elementwise<Float, Float, Float>(step, [](Float value, Float least, Float most) {
+    const Float place = (value / 2 - least / 2) / (most / 2 - least / 2) * kBins;
+    return place > 0 ? static_cast<Int>(std::min<Float>(place, kBins - 1)) : 0;
+  });
+  Terms counts;
+  for (Int number = 0; number < Int{kBins}; ++number)
+    counts.push_back(finite.where(compare(Comparison::Equal, bin, graph.constant(number))).count());
+  return counts;
+}
+
+Term histogram(Term x) {
+  const Step step{"histogram", arrow::utf8(), bin_counts(x), Nulls::Possible};
+  return x->graph->scalar(step, [&arena = x->graph->arena()](Inputs counts, size_t groups, Output room) {
+    char* next = arena.allocate(groups * kBins * kBars.back().size());
+    for (size_t group = 0; group < groups; ++group) {
+      Int most = 0;
+      for (const Values& bin : counts) most = std::max(most, bin.as<Int>()[group]);
+      const char* begin = next;
+      for (const Values& bin : counts.first(most > 0 ? kBins : 0))
+        next =
+            std::ranges::copy(kBars[(bin.as<Int>()[group] * (kBars.size() - 1) + most - 1) / most], next).out;
+      room.as<Text>()[group] = Text(begin, next);
+      room.valid[group] = most > 0;
+    }
+    return Values{room.data, room.valid};
+  });
+}
+
+Expr as_text(const Expr& value, const Type& type) {
+  if (!type.is(Family::Duration)) return call("text", {value});
+  return call("concat_text", {call("text", {value / call("duration", {"1s"})}), "s"});
+}
+
+const Names kHeadings = {"column", "type", "nulls", "distinct", "min", "mean", "median", "max", "histogram"};
+
+// A value per group for each heading.
+std::vector<Column> statistics(const Frame& frame, const NamedColumn& column) {
+  Evaluation evaluation(frame);
+  Graph& graph = evaluation.graph;
+  const Expr x = col(column.name);
+  const Type type = type_of_values(column.column->type());
+  const bool is_number = type.is_number() || type.is(Family::Bool);
+  const bool has_order = !type.is(Family::Opaque);
+  auto number = [&](const char* name) {
+    return is_number ? evaluation.bind(call(name, {x})) : graph.null(arrow::float64());
+  };
+  auto extreme = [&](const char* name) {
+    if (!has_order || type.is(Family::Binary)) return graph.null(arrow::utf8());
+    return convert(evaluation.bind(as_text(call(name, {x}), type)), arrow::utf8());
+  };
+  const Term values = decode(evaluation.bind(x));
+  return evaluation.columns(
+      {graph.constant(Text(column.name)), graph.constant(Text(Type(column.column->type()).name())),
+       evaluation.bind(call("n") - call("count", {x})),
+       has_order ? evaluation.bind(call("n_distinct", {x})) : graph.null(arrow::int64()), extreme("min"),
+       number("mean"), number("median"), extreme("max"),
+       is_number            ? histogram(to_float(values))
+       : type.is_temporal() ? histogram(to_float(retype(values, arrow::int64())))
+                            : graph.null(arrow::utf8())},
+      Level::Group);
+}
+
+Frame describe(const VerbCall& call) {
+  const Frame& frame = call.frame;
+  std::vector<std::vector<Column>> parts(kHeadings.size());
+  for (const NamedColumn& column : frame.columns()) {
+    if (frame.is_key(column.name)) continue;
+    const std::vector<Column> found = statistics(frame, column);
+    for (size_t heading = 0; heading < found.size(); ++heading) parts[heading].push_back(found[heading]);
+  }
+  const size_t described = parts[0].size();
+  if (described == 0)
+    fail_query("There is no column to describe{}.", frame.keys().empty() ? "" : ", group columns aside");
+  const Frame keys = group_keys_of(frame, *frame.grouping());
+  check_size("The result", Wide{keys.rows()} * described, kHeadings.size() * sizeof(Text));
+  const Frame repeated = keys.keep(interleaved(keys.rows(), described, 1, 0));
+  const Selection cells{interleaved(keys.rows(), described, 1, keys.rows())};
+  NamedColumns columns = repeated.columns();
+  for (size_t heading = 0; heading < parts.size(); ++heading)
+    columns.push_back({kHeadings[heading], take(chain(parts[heading]), cells)});
+  return repeated.with_columns(std::move(columns), frame.keys());
+}
+
+}  // namespace
+
+void add_describe(Verbs& verbs) {
+  verbs.add("describe()",
+            "A row per column and group: the type, counts of nulls and of distinct values, the least and the "
+            "greatest as text, the mean, the median and a small histogram.",
+            describe);
+}
+
+}  // namespace shoal

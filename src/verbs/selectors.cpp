@@ -1,0 +1,143 @@
+#include "verbs/selectors.h"
+
+#include <arrow/compute/api_scalar.h>
+#include <arrow/scalar.h>
+
+#include "exec/casting.h"
+#include "functions/registry.h"
+#include "verbs/verb.h"
+
+namespace shoal {
+namespace {
+
+bool is_selector(const Expr& expr) { return is_call(expr, "columns") || is_call(expr, "across"); }
+
+bool name_matches(const std::string& name, const std::string& pattern) {
+  use_arrow_compute();
+  const arrow::compute::MatchSubstringOptions options(pattern);
+  const auto found =
+      arrow::compute::CallFunction("match_substring_regex", {arrow::MakeScalar(name)}, &options);
+  if (!found.ok()) fail_query("{}", found.status().message());
+  return found->scalar_as<arrow::BooleanScalar>().value;
+}
+
+bool passes(const NamedColumn& column, const Expr& test) {
+  const Expr::Node& node = expanded(test).node();
+  if (const auto* pattern = std::get_if<std::string>(&node.value)) return name_matches(column.name, *pattern);
+  const Type type = type_of_values(column.column->type());
+  const std::string kind = is_name(test) ? node.name : "";
+  if (kind == "numeric") return type.is_number();
+  if (kind == "text") return type.is(Family::Text);
+  if (kind == "boolean") return type.is(Family::Bool);
+  if (kind == "temporal") return type.is_temporal();
+  fail_query("columns takes a regular expression in quotes, or one of numeric, text, boolean and temporal.");
+}
+
+class Expander {
+ public:
+  Expander(const Frame& frame, bool may_match_none) : frame_(frame), may_match_none_(may_match_none) {}
+
+  Arguments expand_all(const Arguments& arguments, bool takes_many) {
+    Arguments all;
+    for (const Argument& argument : arguments) {
+      if (!is_selector(argument.value)) {
+        all.push_back(argument);
+        all.back().value = expand(argument.value);
+        continue;
+      }
+      blaming(argument.value, [&] {
+        const Arguments found = selected(expanded(argument.value));
+        if (!argument.name.empty()) {
+          all.emplace_back(argument.name, Expr({.kind = Syntax::List, .arguments = found}));
+        } else if (takes_many) {
+          all.insert(all.end(), found.begin(), found.end());
+        } else {
+          fail_query(
+              "This stands for several columns. To use a function on each, write across(columns(..), f).");
+        }
+      });
+    }
+    return all;
+  }
+
+ private:
+  Expr expand(const Expr& expr) {
+    if (const auto known = done_.find(&expr.node()); known != done_.end()) return known->second;
+    if (!has_selectors(expr)) return expr;
+    Expr::Node node = expr.node();
+    if (node.expansion) {
+      node.expansion = expand(*node.expansion);
+    } else {
+      node.arguments = expand_all(node.arguments, takes_many(expr));
+    }
+    return done_.emplace(&expr.node(), Expr(std::move(node))).first->second;
+  }
+
+  static bool takes_many(const Expr& expr) {
+    const Expr::Node& node = expr.node();
+    if (node.kind == Syntax::List || node.name == "desc") return node.kind == Syntax::List;
+    return blaming(expr, [&] {
+      return Registry::instance().find(node.name, node.arguments.size()).signature.takes_many();
+    });
+  }
+
+  Arguments selected(const Expr& selector) {
+    if (is_call(selector, "across")) return mapped(selector);
+    const Arguments tests = Signature("columns(test..)").match(selector.node().arguments).rest;
+    Arguments names;
+    for (const NamedColumn& column : frame_.columns()) {
+      auto is_passed = [&](const Argument& test) { return passes(column, test.value); };
+      if (!frame_.is_key(column.name) && std::ranges::all_of(tests, is_passed))
+        names.push_back(col(column.name));
+    }
+    if (names.empty() && !may_match_none_)
+      fail_query("This matches no column{}.", frame_.keys().empty() ? "" : ", group columns aside");
+    return names;
+  }
+
+  Arguments mapped(const Expr& across) {
+    static const Signature signature("across(columns, f, names = \"{}\")");
+    Binder constants;
+    const Call call(constants, signature, across.node().arguments);
+    const std::string pattern = call.text("names");
+    const size_t hole = pattern.find("{}");
+    if (hole == std::string::npos) call.reject("names", "names must have {} where the column's name goes.");
+    Expr function = expanded(call.expr("f"));
+    auto is_hole = [](const Expr& part) {
+      return is_name(part) && part.node().name == each_column().node().name;
+    };
+    if (!any_node(function, is_hole)) {
+      if (!is_name(function)) call.reject("f", "This must be the name of a function or a def, such as mean.");
+      function = shoal::call(function.node().name, {each_column()});
+    }
+    const std::vector<Expr> listed = items_of(call.expr("columns"));
+    Arguments definitions;
+    for (const Argument& column : expand_all({listed.begin(), listed.end()}, true)) {
+      const std::string name = column_name(frame_, column.value);
+      size_t made = 0;
+      const Expr value = substitute(function, {{each_column().node().name, col(name)}}, made);
+      definitions.emplace_back(is_call(value, "desc") ? "" : std::string(pattern).replace(hole, 2, name),
+                               expand(value));
+      kept_.push_back(value);
+    }
+    return definitions;
+  }
+
+  const Frame& frame_;
+  bool may_match_none_;
+  std::unordered_map<const Expr::Node*, Expr> done_;
+  std::vector<Expr> kept_;  // so that no other node takes the address of one in `done_`
+};
+
+}  // namespace
+
+bool has_selectors(const Expr& step) { return any_node(step, is_selector); }
+
+Expr expand_selectors(const Expr& step, const Frame& frame) {
+  if (!has_selectors(step)) return step;
+  const Expr::Node& node = step.node();
+  const bool lists_keys = Verbs::instance().find(node.name).signature.takes_many();
+  return call(node.name, Expander(frame, node.name == "drop").expand_all(node.arguments, lists_keys));
+}
+
+}  // namespace shoal
