@@ -79,6 +79,8 @@ Function define_aggregate(const std::string& name, const std::string& summary = 
 struct GroupedColumns {
   std::vector<std::shared_ptr<arrow::Array>> columns;
   std::span<const uint32_t> starts;
+  /// For messages: `group shop = "b"`, or `the table`.
+  std::function<std::string(size_t group)> name_group;
 };
 
 /// A value for each of the groups, or for each of their rows as they were given.

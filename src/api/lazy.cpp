@@ -10,6 +10,7 @@
 #include "graph/graph.h"
 #include "io/io.h"
 #include "lang/parser.h"
+#include "plan/files.h"
 #include "plan/planner.h"
 #include "shoal/table.h"
 
@@ -66,7 +67,17 @@ std::shared_ptr<arrow::Schema> LazyTable::schema() const { return to_arrow(shape
 std::vector<std::string> LazyTable::group_keys() const { return shape(*plan_).keys(); }
 
 Table LazyTable::collect(const RunOptions& /*run*/) const {
-  return Table(is_tiny(*plan_) && !trace ? run(*plan_) : run(optimize(*plan_).plan));
+  if (is_tiny(*plan_) && !trace) return Table(run(*plan_));
+  while (true) {
+    try {
+      return Table(run(optimize(*plan_).plan));
+    } catch (const io::Scan::Revised&) {  // NOLINT(bugprone-empty-catch)
+    } catch (const Error&) {
+      if (std::ranges::none_of(files_of(*plan_),
+                               [](const Files* files) { return files->scan->settle(files->names()); }))
+        throw;
+    }
+  }
 }
 
 void LazyTable::write(const std::string& path, const WriteOptions& options, const RunOptions& run) const {
@@ -81,7 +92,7 @@ std::string LazyTable::explain(const RunOptions& run) const {
 }
 
 LazyTable scan(const std::vector<std::string>& paths, const ReadOptions& options) {
-  return read(paths, options);
+  return LazyTable(Plan{std::make_shared<const Files>(std::make_shared<io::Scan>(paths, options))});
 }
 
 }  // namespace shoal

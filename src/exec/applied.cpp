@@ -59,6 +59,9 @@ Term Evaluation::applied(const Expr& function, const Arguments& arguments) {
             : GroupedRows{Buffer<Index>::copy_of({{0, static_cast<Index>(frame_.rows())}})};
   if (moves) inputs = take(inputs, {arranged.rows});
   GroupedColumns given{.starts = arranged.starts};
+  given.name_group = [&](size_t group) {
+    return moves ? "group " + frame_.show_row(frame_.keys(), groups->first_rows()[group]) : "the table";
+  };
   for (const Column& input : inputs) given.columns.push_back(in_one_piece(input));
   const size_t count = given.starts.size() - 1;
   note([&] {

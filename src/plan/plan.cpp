@@ -147,6 +147,20 @@ std::vector<PlanPtr> tables_of(const Expr& step) {
   return tables;
 }
 
+void for_each_plan(const Plan& plan, const std::function<void(const Plan&)>& visit) {
+  std::set<const Plan*> seen;
+  for (std::vector<const Plan*> open = {&plan}; !open.empty();) {
+    const Plan& next = *open.back();
+    open.pop_back();
+    if (!seen.insert(&next).second) continue;
+    visit(next);
+    if (const auto* input = std::get_if<PlanPtr>(&next.source)) open.push_back(input->get());
+    for (const Expr& step : next.steps) {
+      for (const PlanPtr& other : tables_of(step)) open.push_back(other.get());
+    }
+  }
+}
+
 Expr with_tables(const Expr& step, const std::function<PlanPtr(const PlanPtr&)>& replace) {
   return map_tables(step, [&](const Expr& table) {
     return object(table.node().name, replace(*object_of<PlanPtr>(table)));

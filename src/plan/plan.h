@@ -34,6 +34,15 @@ struct Plan {
 
 inline PlanPtr share(Plan plan) { return std::make_shared<const Plan>(std::move(plan)); }
 
+template <class Kind>
+const Kind* source_of(const Plan& plan) {
+  const auto* source = std::get_if<SourcePtr>(&plan.source);
+  return source ? dynamic_cast<const Kind*>(source->get()) : nullptr;
+}
+
+/// Visits the plan and, once each, all that it builds on.
+void for_each_plan(const Plan& plan, const std::function<void(const Plan&)>& visit);
+
 /// `input` followed by the steps of a pipeline, in which names and bracketed pipelines may stand for tables.
 Plan extend(const PlanPtr& input, std::vector<Expr> steps, const std::map<std::string, PlanPtr>& tables);
 

@@ -53,6 +53,20 @@ bool moves_rows(const Expr& step) {
   return !is_row_local(step) || is_any_call(step, {"filter", "pivot_longer"});
 }
 
+// Group columns stay unasked, so a table that is concatenated has to bring all that may be one.
+void add_possible_keys(Need& need, const Plan& plan) {
+  for_each_plan(plan, [&](const Plan& each) {
+    if (const auto* frame = std::get_if<Frame>(&each.source)) {
+      for (const std::string& key : frame->keys()) need.set(key, true);
+    }
+    for (const Expr& step : each.steps) {
+      if (has_selectors(step)) need = {};
+      if (!is_any_call(step, {"group_by", "rename"})) continue;
+      for (const Argument& argument : step.node().arguments) need.set(name_of(argument), true);
+    }
+  });
+}
+
 Plan pruned(const Plan& plan, Need need) {
   std::vector<Expr> reversed;
   for (auto step = plan.steps.rbegin(); step != plan.steps.rend(); ++step) {
@@ -62,6 +76,7 @@ Plan pruned(const Plan& plan, Need need) {
       continue;
     }
     need = need_before(*step, std::move(need));
+    if (is_call(*step, "concat")) add_possible_keys(need, plan);
     reversed.back() = with_tables(*step, [&](const PlanPtr& other) { return share(pruned(*other, need)); });
     if (moves_rows(*step) && !need.is_all()) reversed.push_back(need.step());
   }

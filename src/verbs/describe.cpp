@@ -46,7 +46,7 @@ Term histogram(Term x) {
 
 Expr as_text(const Expr& value, const Type& type) {
   if (!type.is(Family::Duration)) return call("text", {value});
-  return call("concat_text", {call("text", {value / call("duration", {"1s"})}), "s"});
+  return call("text", {value / call("duration", {"1s"})}) + "s";
 }
 
 const Names kHeadings = {"column", "type", "nulls", "distinct", "min", "mean", "median", "max", "histogram"};

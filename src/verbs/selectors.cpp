@@ -1,6 +1,7 @@
 #include "verbs/selectors.h"
 
 #include <arrow/compute/api_scalar.h>
+#include <arrow/compute/exec.h>
 #include <arrow/scalar.h>
 
 #include "exec/casting.h"
