@@ -75,6 +75,12 @@ arrow::Status Sink::Write(const void* data, int64_t size) {
     if (count > 0) bytes.remove_prefix(count);
   }
   written_ += size;
+  // The disk gets to work now, or else `commit` would wait for all of it.
+  constexpr int64_t kStretch = 8 << 20;
+  if (can_be_undone() && written_ - started_ >= kStretch) {
+    sync_file_range(file_.fd(), started_, written_ - started_, SYNC_FILE_RANGE_WRITE);
+    started_ = written_;
+  }
   return arrow::Status::OK();
 }
 

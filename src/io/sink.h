@@ -38,6 +38,7 @@ class Sink final : public arrow::io::OutputStream {
   bool draft_exists_ = false;
   bool is_abandoned_ = false;
   int64_t written_ = 0;
+  int64_t started_ = 0;  // the bytes that are on their way to the disk
 };
 
 }  // namespace shoal::io

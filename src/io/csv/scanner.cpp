@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include <hwy/highway.h>
 
@@ -39,6 +40,19 @@ uint64_t find_bytes(const char* window, const Test& test) {
   return found;
 }
 
+using Eight [[gnu::vector_size(8 * sizeof(uint32_t))]] = uint32_t;
+
+// For each byte, the places after its bits. Writing all eight takes half the time of stepping through the
+// bits.
+constexpr auto kAfterBits = [] {
+  std::array<std::array<uint32_t, 8>, 256> table{};
+  for (uint32_t byte = 0; byte < table.size(); ++byte) {
+    for (uint32_t bits = byte, index = 0; bits != 0; bits &= bits - 1)
+      table[byte][index++] = std::countr_zero(bits) + 1;
+  }
+  return table;
+}();
+
 }  // namespace
 
 uint64_t find_marks(std::string_view text, size_t start, char delimiter, char quote) {
@@ -50,27 +64,28 @@ uint64_t find_marks(std::string_view text, size_t start, char delimiter, char qu
 
 Census list_marks(std::string_view text, const Dialect& dialect, std::vector<uint32_t>& positions) {
   return vectorized([text, dialect, &positions] {
-    Census census;
+    size_t count = 0;
+    size_t line_breaks = 0;
+    bool has_quote = false;
     Window spare;
     const char quote = dialect.quote.value_or('\xff');
-    for (size_t start = 0; start < text.size() && !census.has_quote; start += kWindowBytes) {
-      if (positions.size() <= census.marks + kWindowBytes)
-        positions.resize(2 * (census.marks + kWindowBytes));
+    for (size_t start = 0; start < text.size() && !has_quote; start += kWindowBytes) {
+      if (positions.size() <= count + kWindowBytes) positions.resize(2 * (count + kWindowBytes));
       const char* const window = window_at(text, start, '\x80', spare);  // which is no mark
       const uint64_t breaks = find_bytes(window, is_break);
       uint64_t marks = breaks | find_bytes(window, [&](Bytes bytes) { return is(bytes, dialect.delimiter); });
-      census.has_quote = find_bytes(window, [&](Bytes bytes) { return is(bytes, quote); }) != 0;
-      census.line_breaks += std::popcount(breaks);
-      uint32_t* next = &positions[census.marks + 1];
-      census.marks += std::popcount(marks);
-      // In batches, whose number the processor can foresee. What is written too much is overwritten.
-      for (constexpr int kBatch = 8; marks != 0; next += kBatch) {
-#pragma GCC unroll 8
-        for (int index = 0; index < kBatch; ++index, marks &= marks - 1)
-          next[index] = start + 1 + std::countr_zero(marks);
+      has_quote = find_bytes(window, [&](Bytes bytes) { return is(bytes, quote); }) != 0;
+      line_breaks += std::popcount(breaks);
+      uint32_t* const next = &positions[1];
+      for (size_t first = 0; first < kWindowBytes; first += 8, marks >>= 8) {
+        Eight after;
+        std::memcpy(&after, &kAfterBits[marks & 0xFF], sizeof(after));
+        after += static_cast<uint32_t>(start + first);
+        std::memcpy(next + count, &after, sizeof(after));
+        count += std::popcount(marks & 0xFF);
       }
     }
-    return census;
+    return Census{count, line_breaks, has_quote};
   });
 }
 

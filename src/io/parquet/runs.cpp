@@ -77,4 +77,12 @@ bool starts_with_ones(std::string_view bytes, size_t count) {
   return header % 2 == 0 && header / 2 >= count && bytes.starts_with('\1');
 }
 
+std::string run_of_ones(size_t count) {
+  std::string bytes;
+  for (size_t header = 2 * count; header > 0; header >>= 7) {
+    bytes += static_cast<char>((header & 0x7F) | (header > 0x7F ? 0x80 : 0));
+  }
+  return bytes + '\1';
+}
+
 }  // namespace shoal::io

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace shoal::io {
@@ -16,5 +17,7 @@ void decode_runs(std::string_view bytes, int bits, std::span<uint32_t> numbers);
 
 /// Whether runs of one bit start with `count` ones, in one run.
 bool starts_with_ones(std::string_view bytes, size_t count);
+
+std::string run_of_ones(size_t count);
 
 }  // namespace shoal::io
