@@ -4,6 +4,7 @@
 #include "shoal/error.h"
 #include "shoal/expr.h"
 #include "shoal/file_options.h"
+#include "shoal/functions.h"
 #include "shoal/lazy.h"
 #include "shoal/table.h"
 #include "shoal/threads.h"

@@ -73,11 +73,6 @@ def test_examples_print_what_the_page_shows(page, tmp_path, monkeypatch):
             run_python(code, names)
 
 
-def test_the_cpp_example_is_the_one_that_is_compiled():
-    ((_, example),) = blocks(ROOT / "docs/api.md", "cpp")
-    assert example in text_of(ROOT / "tests/cpp/manual_test.cpp")
-
-
 def test_the_four_meanings_of_a_grouped_sort_are_as_tabled():
     row = r"^\| (?:the input|`(.*)`) \|.*\| ([\d ]+) \| ([\d ]+) \|$"
     (_, given), *cases = [
@@ -106,12 +101,6 @@ def test_the_readme_lists_every_page():
     assert {f"docs/{page.name}" for page in PAGES[1:]} <= {
         path for path, _ in LINK.findall(text_of(PAGES[0]))
     }
-
-
-def test_the_reference_is_current(capsys):
-    runpy.run_path(str(ROOT / "tools/reference.py"), run_name="__main__")
-    advice = "Run: .conda/bin/python tools/reference.py > docs/reference.md"
-    assert text_of(ROOT / "docs/reference.md") == capsys.readouterr().out, advice
 
 
 def numpy_slope(flights):

@@ -1,11 +1,11 @@
-"""Prints docs/reference.md, from the verbs and functions that the engine registers."""
+"""The text of docs/reference.md, from the verbs and functions that the engine registers."""
 
 from shoal import _native
 
 HEAD = """\
 # Reference
 
-<!-- To update: .conda/bin/python tools/reference.py > docs/reference.md -->
+<!-- Written by `make generate`. -->
 
 Every verb and function of the [pipeline language](pipelines.md). `shoal --list NAME` shows one.
 
@@ -40,8 +40,4 @@ def page() -> str:
     parts = [HEAD]
     for kind, (title, introduction) in SECTIONS.items():
         parts += [f"## {title}", introduction, "\n".join(["| call | meaning |", "|---|---|", *rows[kind]])]
-    return "\n\n".join(parts)
-
-
-if __name__ == "__main__":
-    print(page())
+    return "\n\n".join(parts) + "\n"

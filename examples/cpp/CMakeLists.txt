@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.25)
+project(trends LANGUAGES CXX)
+find_package(shoal REQUIRED)
+add_executable(trends main.cpp)
+target_link_libraries(trends PRIVATE shoal::shoal)
