@@ -1,62 +1,46 @@
-// The bindings behind the Python package. Tables cross as Arrow streams, so no column is copied.
+// The module behind the Python package: errors, the interpreter's lock, and settings.
 
-#include <arrow/c/abi.h>
-#include <arrow/c/bridge.h>
-#include <arrow/table.h>
-#include <nanobind/nanobind.h>
-#include <nanobind/stl/map.h>
-#include <nanobind/stl/pair.h>
+#include <algorithm>
+#include <map>
+#include <utility>
+
 #include <nanobind/stl/string.h>
-#include <nanobind/stl/tuple.h>
-#include <nanobind/stl/vector.h>
 
+#include "bindings.h"
 #include "core/errors.h"
 #include "core/tuning.h"
-#include "shoal/shoal.h"
 
-namespace nb = nanobind;
-
-namespace shoal {
+namespace shoal::python {
 namespace {
 
-constexpr const char* kStreamName = "arrow_array_stream";
+// The engine passes on only an error's text, so its cause waits here.
+thread_local PyObject* pending_cause = nullptr;
 
-using Settings = std::vector<std::pair<std::string, std::string>>;
-using WithoutLock = nb::call_guard<nb::gil_scoped_release>;
-
-std::string_view view_of(const nb::bytes& text) { return {text.c_str(), text.size()}; }
-
-Table import_stream(const nb::capsule& capsule) {
-  auto* stream = static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(capsule.ptr(), kStreamName));
-  if (stream == nullptr) throw nb::python_error();
-  const nb::gil_scoped_release unlocked;
-  return Table(unwrap(unwrap(arrow::ImportRecordBatchReader(stream))->ToTable()));
+void check_signals(const Progress& /*progress*/) {
+  const nb::gil_scoped_acquire locked;
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
 }
 
-nb::capsule export_stream(const Table& table) {
-  auto stream = std::make_unique<ArrowArrayStream>();
-  check(arrow::ExportRecordBatchReader(std::make_shared<arrow::TableBatchReader>(table.to_arrow()),
-                                       stream.get()));
-  return {stream.release(), kStreamName, [](void* pointer) noexcept {
-            const std::unique_ptr<ArrowArrayStream> owned(static_cast<ArrowArrayStream*>(pointer));
-            if (owned->release) owned->release(owned.get());
-          }};
+void translate(const std::exception_ptr& thrown, void* type) {
+  auto raise = [&](std::string_view message) {
+    const nb::object error = nb::handle(static_cast<PyObject*>(type))(to_str(message));
+    if (pending_cause) PyException_SetCause(error.ptr(), std::exchange(pending_cause, nullptr));
+    PyErr_SetObject(static_cast<PyObject*>(type), error.ptr());
+  };
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    raise(error.what());
+  } catch (const std::bad_alloc&) {
+    raise("There is not enough memory for this.");
+  }
 }
 
-template <class Options>
-Options options_from(const Settings& settings) {
-  Options options;
-  for (const auto& [name, value] : settings) options.set(name, value);
-  return options;
-}
-
-std::pair<Table, std::vector<std::string>> read_with_warnings(const std::vector<std::string>& paths,
-                                                              const Settings& settings) {
-  std::vector<std::string> warnings;
-  auto options = options_from<ReadOptions>(settings);
-  options.warn = [&](const std::string& message) { warnings.push_back(message); };
-  const Table table = read(paths, options);
-  return {table, warnings};
+nb::list catalog_entries() {
+  nb::list entries;
+  for (const Entry& entry : catalog())
+    entries.append(nb::make_tuple(entry.kind, entry.name, entry.signature, entry.summary));
+  return entries;
 }
 
 void tune(const std::string& strategy, bool direct, bool inline_text, bool simd, size_t block_rows,
@@ -77,51 +61,46 @@ void tune(const std::string& strategy, bool direct, bool inline_text, bool simd,
 }
 
 }  // namespace
-}  // namespace shoal
+
+Working::Working() : watch_(check_signals) {}
+
+std::string utf8(nb::handle text) {
+  Py_ssize_t size = 0;
+  if (const char* bytes = PyUnicode_AsUTF8AndSize(text.ptr(), &size))
+    return {bytes, static_cast<size_t>(size)};
+  PyErr_Clear();
+  fail_query("{} is not text that UTF-8 can hold.", nb::repr(text).c_str());
+}
+
+nb::str to_str(std::string_view text) {
+  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace"));
+}
+
+void set_cause(nb::handle exception) { Py_XDECREF(std::exchange(pending_cause, exception.inc_ref().ptr())); }
+
+}  // namespace shoal::python
 
 NB_MODULE(_native, module) {
   using namespace shoal;
+  using namespace shoal::python;
   using namespace nb::literals;
 
-  const nb::exception<Error> error(module, "Error");
+  // A function given to apply can hold tables in a cycle that Python cannot see through.
+  nb::set_leak_warnings(false);
+  PyObject* error = PyErr_NewExceptionWithDoc(
+      "shoal.Error", "A failure of a query, of its data or of a file.", nullptr, nullptr);
+  module.attr("Error") = nb::handle(error);
+  nb::register_exception_translator(translate, error);
 
-  nb::class_<Table>(module, "Table")
-      .def_static("from_stream", import_stream)
-      .def("to_stream", export_stream)
-      .def_prop_ro("nrow", &Table::nrow)
-      .def_prop_ro("columns", &Table::columns)
-      .def_prop_ro("group_keys", &Table::group_keys)
-      .def(
-          "query",
-          [](const Table& table, const nb::bytes& text, const std::map<std::string, Table>& tables) {
-            return table.query(view_of(text), {tables.begin(), tables.end()});
-          },
-          WithoutLock())
-      .def(
-          "explain",
-          [](const Table& table, const nb::bytes& text, const std::map<std::string, Table>& tables) {
-            return table.lazy().query(view_of(text), {tables.begin(), tables.end()}).explain();
-          },
-          WithoutLock())
-      .def(
-          "write",
-          [](const Table& table, const std::string& path, const Settings& settings) {
-            table.write(path, options_from<WriteOptions>(settings));
-          },
-          WithoutLock())
-      .def("to_text", [](const Table& table) { return table.to_text(); }, WithoutLock());
+  bind_expressions(module);
+  bind_tables(module);
+  bind_apply(module);
 
-  module.def("read", read_with_warnings, WithoutLock());
   module.def("threads", threads, "How many threads Shoal uses.");
   module.def("set_threads", set_threads, "count"_a,
              "Sets how many threads Shoal uses. That never changes a result.");
   module.def("version", version);
-  module.def("catalog", [] {
-    std::vector<std::tuple<std::string, std::string, std::string, std::string>> entries;
-    for (const Entry& entry : catalog())
-      entries.emplace_back(entry.kind, entry.name, entry.signature, entry.summary);
-    return entries;
-  });
+  module.def("catalog", catalog_entries);
 
   const Tuning usual;
   module.def("tune", tune, "strategy"_a = "auto", "direct"_a = usual.direct,

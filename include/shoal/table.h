@@ -41,6 +41,8 @@ class Table : public WithVerbs<Table> {
   void write(const std::string& path, const WriteOptions& options = {}) const;
   /// An aligned table that shows the types and the grouping.
   std::string to_text(const PrintOptions& options = {}) const;
+  /// The same as a fragment of HTML, for a light or a dark page.
+  std::string to_html(const PrintOptions& options = {}) const;
 
  private:
   friend class LazyTable;

@@ -4,6 +4,7 @@
 
 #include "core/errors.h"
 #include "exec/frame.h"
+#include "io/html.h"
 #include "io/io.h"
 
 namespace shoal {
@@ -46,6 +47,10 @@ void Table::write(const std::string& path, const WriteOptions& options) const {
 
 std::string Table::to_text(const PrintOptions& options) const {
   return io::to_text(*to_arrow(), group_keys(), options);
+}
+
+std::string Table::to_html(const PrintOptions& options) const {
+  return io::to_html(*to_arrow(), group_keys(), options);
 }
 
 Table read(const std::vector<std::string>& paths, const ReadOptions& options) {

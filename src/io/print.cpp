@@ -1,101 +1,19 @@
-#include <algorithm>
-#include <span>
+// A table for a terminal.
 
-#include <arrow/array/array_base.h>
-#include <arrow/table.h>
-#include <arrow/type_traits.h>
 #include <fmt/ranges.h>
 
-#include "core/errors.h"
 #include "io/io.h"
-#include "io/spell.h"
+#include "io/print_layout.h"
 #include "io/text.h"
 
 namespace shoal::io {
 namespace {
 
-constexpr std::string_view kBold = "\x1b[1m";
-constexpr std::string_view kDim = "\x1b[2m";
-constexpr std::string_view kGap = "  ";
-
-struct Cell {
-  std::string text;
-  std::string_view style;
-};
-
-struct Column {
-  std::vector<Cell> cells;
-  bool right_aligned = false;
-  int width = 0;
-};
+using print::Cell, print::Column, print::kGap, print::Look;
 
 std::string styled(const Cell& cell, const PrintOptions& options) {
-  return options.color && !cell.style.empty() ? fmt::format("{}{}\x1b[0m", cell.style, cell.text) : cell.text;
-}
-
-std::string type_label(const arrow::DataType& type) {
-  switch (type.id()) {
-    case arrow::Type::STRING:
-    case arrow::Type::LARGE_STRING:
-    case arrow::Type::STRING_VIEW: return "text";
-    case arrow::Type::FLOAT: return "float32";
-    case arrow::Type::DOUBLE: return "float64";
-    case arrow::Type::DATE32: return "date";
-    case arrow::Type::DICTIONARY: return fmt::format("dictionary<{}>", type_label(value_type(type)));
-    default: return arrow::is_nested(type.id()) ? type.name() : type.ToString();
-  }
-}
-
-// Pads the shorter fractions, so that right-aligned numbers have their points in line.
-void align_points(std::span<Cell> cells) {
-  auto fraction = [](const Cell& cell) {
-    return cell.text.size() - std::min(cell.text.find('.'), cell.text.size());
-  };
-  auto is_fixed = [](const Cell& cell) {
-    return cell.text.find('.') != std::string::npos && cell.text.find('e') == std::string::npos;
-  };
-  size_t longest = 0;
-  for (const Cell& cell : cells) longest = std::max(longest, is_fixed(cell) ? fraction(cell) : 0);
-  for (Cell& cell : cells) {
-    if (is_fixed(cell)) cell.text.append(longest - fraction(cell), ' ');
-  }
-}
-
-Column lay_out(const arrow::Field& field, const arrow::ChunkedArray& values, const PrintOptions& options) {
-  const arrow::Type::type id = value_type(*field.type()).id();
-  Column column;
-  column.right_aligned = arrow::is_numeric(id) || arrow::is_decimal(id) || id == arrow::Type::DURATION;
-  const int widest = std::max(1, std::min(options.max_cell_width, options.width));
-  auto add = [&](std::string_view text, std::string_view style) {
-    column.cells.push_back({shortened(printable(text), widest), style});
-  };
-  auto add_rows = [&](int64_t first, int64_t count) {
-    const auto slice = values.Slice(first, count);
-    for (const auto& chunk : slice->chunks()) {
-      const Speller spell = make_speller(chunk, Style::Display);
-      for (int64_t row = 0; row < chunk->length(); ++row) {
-        std::string text;
-        if (!spell(row, text)) {
-          add("null", kDim);
-        } else {
-          add(text.empty() || text == "null" ? fmt::format("\"{}\"", text) : text, "");
-        }
-      }
-    }
-  };
-  add(field.name(), kBold);
-  add(type_label(*field.type()), kDim);
-  const size_t heading = column.cells.size();
-  if (const int64_t shown = std::max<int64_t>(0, options.max_rows); values.length() <= shown) {
-    add_rows(0, values.length());
-  } else {
-    add_rows(0, shown - shown / 2);
-    add("…", kDim);
-    add_rows(values.length() - shown / 2, shown / 2);
-  }
-  if (arrow::is_floating(id)) align_points(std::span(column.cells).subspan(heading));
-  for (const Cell& cell : column.cells) column.width = std::max(column.width, display_width(cell.text));
-  return column;
+  if (!options.color || cell.look == Look::Plain) return cell.text;
+  return fmt::format("\x1b[{}m{}\x1b[0m", cell.look == Look::Strong ? 1 : 2, cell.text);
 }
 
 std::string line_of(const std::vector<Column>& columns, size_t row, const PrintOptions& options) {
@@ -110,35 +28,15 @@ std::string line_of(const std::vector<Column>& columns, size_t row, const PrintO
   return line;
 }
 
-std::string listed(std::span<const std::string> names) {
-  return printable(fmt::format("{}", fmt::join(names, ", ")));
-}
-
 }  // namespace
 
 std::string to_text(const arrow::Table& table, const std::vector<std::string>& group_keys,
                     const PrintOptions& options) {
-  std::vector<Column> columns;
-  for (int index = 0, used = 0; index < table.num_columns(); ++index) {
-    Column column = lay_out(*table.field(index), *table.column(index), options);
-    if (index > 0 && used + column.width > options.width) break;
-    used += column.width + static_cast<int>(kGap.size());
-    columns.push_back(std::move(column));
-  }
-
-  std::vector<std::string> lines = {styled(
-      {fmt::format("{}, {}", counted(table.num_rows(), "row"), counted(table.num_columns(), "column")), kDim},
-      options)};
-  if (!group_keys.empty()) lines.front() += styled({", grouped by " + listed(group_keys), kBold}, options);
-  for (size_t row = 0; !columns.empty() && row < columns.front().cells.size(); ++row) {
-    lines.push_back(line_of(columns, row, options));
-  }
-  const std::vector<std::string> names = table.ColumnNames();
-  if (const auto hidden = std::span(names).subspan(columns.size()); !hidden.empty()) {
-    const std::string note =
-        fmt::format("{}: {}", counted(std::ssize(hidden), "more column"), listed(hidden));
-    lines.push_back(styled({shortened(note, options.width), kDim}, options));
-  }
+  const print::Layout layout = print::lay_out(table, group_keys, options);
+  std::vector<std::string> lines = {styled({layout.shape, Look::Faint}, options)};
+  if (!layout.grouping.empty()) lines.front() += styled({", " + layout.grouping, Look::Strong}, options);
+  for (size_t row = 0; row < layout.rows(); ++row) lines.push_back(line_of(layout.columns, row, options));
+  if (!layout.hidden.empty()) lines.push_back(styled({layout.hidden, Look::Faint}, options));
   return fmt::format("{}", fmt::join(lines, "\n"));
 }
 

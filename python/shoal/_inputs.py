@@ -1,0 +1,125 @@
+"""Other libraries' tables, columns and scalars, brought in as Arrow."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import pyarrow as pa
+
+from shoal import _native
+from shoal._native import Error
+
+
+@contextmanager
+def converting(complaint: str) -> Iterator[None]:
+    """Other libraries refuse data with exceptions of every kind."""
+    try:
+        yield
+    except Error:
+        raise
+    except Exception as error:
+        raise Error(f"{complaint}: {error}") from error
+
+
+def is_from(library: str, kind: str, value: object) -> bool:
+    """Like isinstance, without importing a library that the program does not use."""
+    return library in sys.modules and isinstance(value, getattr(sys.modules[library], kind))
+
+
+def to_table(data: Any, names: Sequence[str] | None = None) -> _native.Table:
+    with converting("These columns do not make a table"):
+        source = _to_stream_source(data)
+        if names is not None:
+            source = pa.table(source).rename_columns(list(names))
+        return _native.Table.from_stream(source.__arrow_c_stream__())
+
+
+def _to_stream_source(data: Any) -> Any:
+    if isinstance(data, Mapping):
+        return pa.table({str(name): _named_column(name, values) for name, values in data.items()})
+    if is_from("pandas", "DataFrame", data):
+        return _from_pandas(data)
+    if is_from("numpy", "ndarray", data) and data.ndim == 1 and data.dtype.names:
+        return _to_stream_source({name: data[name] for name in data.dtype.names})
+    if is_from("numpy", "ndarray", data) and data.ndim == 2:
+        return _to_stream_source({f"column_{index}": values for index, values in enumerate(data.T, 1)})
+    if isinstance(data, list | tuple) and all(isinstance(row, Mapping) for row in data):
+        names = dict.fromkeys(name for row in data for name in row)
+        return _to_stream_source({name: [row.get(name) for row in data] for name in names})
+    if hasattr(data, "__arrow_c_stream__"):
+        return data
+    raise Error(
+        "A table is made from a dict of columns, a list of dicts, a data frame, an Arrow stream, or a 2-D or "
+        f"structured array, not {type(data).__name__}."
+    )
+
+
+def _from_pandas(frame: Any) -> pa.Table:
+    names = [str(name) for name in frame.columns]
+    columns = [_named_column(name, values) for name, values in frame.items()]
+    index = frame.index
+    only_counts_rows = index.names == [None] and index.equals(sys.modules["pandas"].RangeIndex(len(index)))
+    for level in reversed(range(0 if only_counts_rows else index.nlevels)):
+        unnamed = "index" if index.nlevels == 1 else f"level_{level}"
+        name = unnamed if index.names[level] is None else str(index.names[level])
+        values = _named_column(name, index.get_level_values(level))
+        if name in names and pa.chunked_array(columns[names.index(name)]).equals(pa.chunked_array(values)):
+            continue
+        while name in names:
+            name += "_index"
+        names.insert(0, name)
+        columns.insert(0, values)
+    return pa.Table.from_arrays(columns, names=names)
+
+
+def _named_column(name: object, values: object) -> pa.ChunkedArray:
+    with converting(f'These columns do not make a table. In "{name}"'):
+        return to_column(values)
+
+
+def to_column(values: Any) -> pa.ChunkedArray:
+    if isinstance(values, str | bytes | Mapping):
+        raise TypeError(f"a column is a sequence of values, not {type(values).__name__}")
+    if is_from("numpy", "ndarray", values):
+        values = _with_arrow_dtype(values)
+    elif hasattr(values, "__arrow_c_stream__") and not is_from("pandas", "Series", values):
+        return pa.chunked_array(values)
+    array = pa.array(values)
+    return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
+
+
+def _with_arrow_dtype(array: Any) -> Any:
+    """Arrow has neither foreign byte orders nor NumPy's coarser units of time."""
+    dtype = array.dtype if array.dtype.isnative else array.dtype.newbyteorder()
+    if dtype.kind in "mM":
+        unit, step = sys.modules["numpy"].datetime_data(dtype)
+        if dtype.kind == "M" and unit in ("Y", "M", "W", "D"):
+            dtype = "M8[D]"
+        elif unit in ("W", "D", "h", "m"):
+            dtype = f"{dtype.kind}8[s]"
+        elif step != 1:
+            dtype = f"{dtype.kind}8[{unit}]"
+    return array.astype(dtype, copy=False)
+
+
+def to_literal(value: Any) -> _native.Expr:
+    if is_from("numpy", "ndarray", value) and value.ndim == 0:
+        value = value[()]
+    pandas = sys.modules.get("pandas")
+    if pandas and (value is pandas.NA or value is pandas.NaT):
+        return _native.literal(None)
+    with converting(f"A {type(value).__name__} is neither an expression nor a constant"):
+        if is_from("pandas", "Timestamp", value):
+            column = to_column(sys.modules["pandas"].DatetimeIndex([value]))
+        elif is_from("pandas", "Timedelta", value):
+            column = to_column(value.to_timedelta64().reshape(1))
+        else:
+            column = to_column(value.reshape(1) if is_from("numpy", "generic", value) else [value])
+        if pa.types.is_nested(column.type):
+            raise TypeError("it holds several values")
+    if pa.types.is_integer(column.type) or pa.types.is_floating(column.type) or column.type == pa.bool_():
+        return _native.literal(column[0].as_py())
+    return to_table({"value": column}).first_value()

@@ -1,0 +1,102 @@
+"""Writes the type stubs of the verbs and functions, which the package makes from the engine's registry."""
+
+import inspect
+import textwrap
+from collections import defaultdict
+from pathlib import Path
+
+import shoal
+from shoal._catalog import FUNCTIONS, VERBS, Entry, Role
+
+PACKAGE = Path(__file__).parents[1] / "python/shoal"
+WIDTH = 110
+HEAD = "# To update: .conda/bin/python tools/stubs.py\n# fmt: off\n"
+
+TYPE_OF_ROLE = {
+    Role.VALUE: "Value",
+    Role.COLUMN: "Column",
+    Role.NAME: "Name",
+    Role.CONDITION: "Condition",
+    Role.DEFINITION: "Value",
+    Role.MATCH: "Name",
+    Role.TABLE: "OtherTable",
+}
+TYPE_OF_DEFAULT = {bool: "Flag", str: "Text", int: "Whole"}
+COUNTS = {"n", "i", "start", "stop"}
+
+
+def annotated(entry: Entry, parameter: inspect.Parameter) -> str:
+    if parameter.kind is parameter.VAR_POSITIONAL:
+        return f"*{parameter.name}: t.{TYPE_OF_ROLE[entry.other_positions]}"
+    if parameter.kind is parameter.VAR_KEYWORD:
+        return f"**{parameter.name}: t.{TYPE_OF_ROLE[entry.other_keywords]}"
+    role, default = entry.roles[parameter.name], parameter.default
+    kind = TYPE_OF_ROLE[role]
+    if role is Role.VALUE and (entry.kind != "scalar" or isinstance(default, bool)):
+        kind = "Whole" if parameter.name in COUNTS else TYPE_OF_DEFAULT.get(type(default), kind)
+    if default is parameter.empty:
+        return f"{parameter.name}: t.{kind}"
+    spelled = f'"{default}"' if isinstance(default, str) else repr(default)
+    return f"{parameter.name}: t.{kind}{' | None' if default is None and kind != 'Value' else ''} = {spelled}"
+
+
+def definition(entry: Entry, signature: inspect.Signature, result: str, indent: str = "") -> str:
+    parts: list[str] = []
+    for parameter in signature.parameters.values():
+        if parameter.kind is parameter.KEYWORD_ONLY and not any(part.startswith("*") for part in parts):
+            parts.append("*")
+        parts.append("self, /" if parameter.name == "self" else annotated(entry, parameter))
+    inner = indent + "    "
+    head = f"{indent}def {entry.name}({', '.join(parts)}) -> {result}:"
+    if len(head) > WIDTH:
+        listed = "".join(f"{inner}{part},\n" for part in parts)
+        head = f"{indent}def {entry.name}(\n{listed}{indent}) -> {result}:"
+    summary = entry.summary.replace("\\", "\\\\").replace('"', "'")
+    return f"{head}\n" + textwrap.fill(
+        f'"""{summary}"""', WIDTH, initial_indent=inner, subsequent_indent=inner
+    )
+
+
+def methods(entries: dict[str, Entry], result: str) -> str:
+    signatures = ((entry, entry.method_signature()) for entry in entries.values())
+    return "\n".join(definition(entry, each, result, "    ") for entry, each in signatures if each)
+
+
+def classes_stub() -> str:
+    # Expr has a var of its own, with NumPy's options.
+    functions = {name: entry for name, entry in FUNCTIONS.items() if name not in vars(shoal.Expr)}
+    return f"""{HEAD}
+from typing import Generic, TypeVar
+
+from shoal import _types as t
+from shoal._expr import Expr
+
+Result = TypeVar("Result")
+
+class Functions:
+{methods(functions, "Expr")}
+
+class Verbs(Generic[Result]):
+{methods(VERBS, "Result")}
+"""
+
+
+def package_stub() -> str:
+    homes = defaultdict(list)
+    for name in sorted(set(shoal.__all__) - FUNCTIONS.keys()):
+        modules = (shoal._native, shoal._expr, shoal._apply, shoal._table)  # type: ignore[attr-defined]
+        home = next(each for each in modules if getattr(each, name, None) is getattr(shoal, name))
+        homes[home.__name__].append(name)
+    imports = [f"from {home} import {name} as {name}" for home in sorted(homes) for name in homes[home]]
+    functions = [definition(entry, entry.signature, "Expr") for entry in FUNCTIONS.values()]
+    lines = [HEAD, "from shoal import _types as t", *imports, "", "__version__: t.Text", "", *functions]
+    return "\n".join(lines) + "\n"
+
+
+def stubs() -> dict[Path, str]:
+    return {PACKAGE / "__init__.pyi": package_stub(), PACKAGE / "_generated.pyi": classes_stub()}
+
+
+if __name__ == "__main__":
+    for path, text in stubs().items():
+        path.write_text(text, encoding="utf-8")
