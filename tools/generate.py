@@ -4,12 +4,15 @@ from pathlib import Path
 
 import cpp_functions
 import reference_page
+import stubs
 
 ROOT = Path(__file__).resolve().parents[1]
 
 TEXTS = {
     "docs/reference.md": reference_page.page,
     "include/shoal/functions.h": cpp_functions.header,
+    "python/shoal/__init__.pyi": stubs.package_stub,
+    "python/shoal/_generated.pyi": stubs.classes_stub,
 }
 
 if __name__ == "__main__":

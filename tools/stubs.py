@@ -1,16 +1,15 @@
-"""Writes the type stubs of the verbs and functions, which the package makes from the engine's registry."""
+"""The type stubs of the verbs and functions, which the package makes from the engine's registry."""
 
 import inspect
 import textwrap
 from collections import defaultdict
-from pathlib import Path
 
 import shoal
+from shoal import _apply, _expr, _native, _table
 from shoal._catalog import FUNCTIONS, VERBS, Entry, Role
 
-PACKAGE = Path(__file__).parents[1] / "python/shoal"
 WIDTH = 110
-HEAD = "# To update: .conda/bin/python tools/stubs.py\n# fmt: off\n"
+HEAD = "# To update: make generate\n# fmt: off\n"
 
 TYPE_OF_ROLE = {
     Role.VALUE: "Value",
@@ -83,20 +82,14 @@ class Verbs(Generic[Result]):
 
 def package_stub() -> str:
     homes = defaultdict(list)
-    for name in sorted(set(shoal.__all__) - FUNCTIONS.keys()):
-        modules = (shoal._native, shoal._expr, shoal._apply, shoal._table)  # type: ignore[attr-defined]
-        home = next(each for each in modules if getattr(each, name, None) is getattr(shoal, name))
+    for name in sorted(set(vars(shoal)["__all__"]) - FUNCTIONS.keys()):
+        home = next(
+            each
+            for each in (_native, _expr, _apply, _table)
+            if getattr(each, name, None) is getattr(shoal, name)
+        )
         homes[home.__name__].append(name)
     imports = [f"from {home} import {name} as {name}" for home in sorted(homes) for name in homes[home]]
     functions = [definition(entry, entry.signature, "Expr") for entry in FUNCTIONS.values()]
     lines = [HEAD, "from shoal import _types as t", *imports, "", "__version__: t.Text", "", *functions]
     return "\n".join(lines) + "\n"
-
-
-def stubs() -> dict[Path, str]:
-    return {PACKAGE / "__init__.pyi": package_stub(), PACKAGE / "_generated.pyi": classes_stub()}
-
-
-if __name__ == "__main__":
-    for path, text in stubs().items():
-        path.write_text(text, encoding="utf-8")

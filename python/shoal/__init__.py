@@ -20,8 +20,23 @@ from shoal._table import LazyTable, Table, read, scan
 
 __version__ = _native.version()
 __all__ = [
-    *("Error", "Expr", "LazyTable", "Table", "across", "apply", "closest", "col", "columns", "desc", "lit"),
-    *("numeric", "parse", "read", "scan", "set_threads", "threads"),
+    "Error",
+    "Expr",
+    "LazyTable",
+    "Table",
+    "across",
+    "apply",
+    "closest",
+    "col",
+    "columns",
+    "desc",
+    "lit",
+    "numeric",
+    "parse",
+    "read",
+    "scan",
+    "set_threads",
+    "threads",
 ]
 
 for _name, _entry in _catalog.FUNCTIONS.items():

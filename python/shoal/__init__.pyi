@@ -1,4 +1,4 @@
-# To update: .conda/bin/python tools/stubs.py
+# To update: make generate
 # fmt: off
 
 from shoal import _types as t

@@ -75,7 +75,6 @@ def _run_by_group(
     return _to_result([None if value is np.ma.masked else value for each in results for value in each]), True
 
 
-@functools.cache
 def _is_sequence(kind: type) -> bool:
     return hasattr(kind, "__len__") and not issubclass(kind, str | bytes | dict)
 

@@ -37,7 +37,7 @@ class ArrayLike:
     def __pow__(self, other: Value) -> Self: return self._operate("**", self, other)
     def __and__(self, other: Value) -> Self: return self._operate("and", self, other)
     def __or__(self, other: Value) -> Self: return self._operate("or", self, other)
-    def __xor__(self, other: Value) -> Self: return (self | other) & ~(self & other)
+    def __xor__(self, other: Value) -> Self: return self._operate("and", self | other, ~(self & other))
     def __divmod__(self, other: Value) -> tuple[Self, Self]: return self // other, self % other
     def __matmul__(self, other: Value) -> Any: return self._numpy_method("dot", other)
 

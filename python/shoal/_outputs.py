@@ -97,7 +97,7 @@ def to_pandas(table: pa.Table) -> Any:
 
 
 def to_bytes(table: pa.Table) -> pa.Buffer:
-    """An Arrow stream of only these rows. A slice of views or of a dictionary would bring its parent's text."""
+    """An Arrow stream of only these rows, without the text of the table that they were cut from."""
     compact = table
     for index, column in enumerate(table.columns):
         compact = compact.set_column(index, table.field(index), _compacted(column))

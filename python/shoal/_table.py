@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NoReturn, Self, TypeVar
 
 from shoal import _native
@@ -12,6 +11,7 @@ from shoal._errors import UnknownNameError, unknown_verb
 from shoal._expr import col, to_expr
 from shoal._generated import Verbs
 from shoal._native import Error
+from shoal._options import to_path, to_paths, to_settings
 
 if TYPE_CHECKING:
     import numpy.typing as npt
@@ -38,9 +38,7 @@ class _Queryable(Verbs[Result], Generic[Result, Native]):
     def query(self, pipeline: str, /, **tables: OtherTable) -> Result:
         """Runs a pipeline such as `group_by(g) | summarize(total = sum(x))`. Keywords name other tables."""
         if not isinstance(pipeline, str):
-            raise Error(
-                f"query takes a pipeline as text, not {type(pipeline).__name__}. Did you mean filter?"
-            )
+            raise Error("query takes a pipeline as text. For a condition, use filter.")
         others = {name: _to_native(table).lazy() for name, table in tables.items()}
         # Lone surrogates pass, for the engine to refuse as it refuses any text that is not UTF-8.
         return self._give(self._table.query(pipeline.encode(errors="surrogatepass"), others))
@@ -113,7 +111,7 @@ class _Described(_Queryable[Result, Native]):
     ) -> None:
         """Writes the format that the extension names. The file is replaced whole or not at all."""
         run = _run_options(memory, spill_directory, cluster)
-        self._table.lazy().write(_path(path), _settings(options), run)
+        self._table.lazy().write(to_path(path), to_settings(options), run)
 
     def __copy__(self) -> Self:
         return type(self)(self._table)  # type: ignore[call-arg]
@@ -347,12 +345,12 @@ class LazyTable(_Described["LazyTable", _native.LazyTable]):
 
 def read(paths: Paths, **options: object) -> Table:
     """Reads CSV, TSV, Parquet, Arrow or JSON Lines. Several paths, or a glob, make one table."""
-    return Table(_native.read(_paths(paths), _settings(options)))
+    return Table(_native.read(to_paths(paths), to_settings(options)))
 
 
 def scan(paths: Paths, **options: object) -> LazyTable:
-    """Like `read`, but the files are streamed when the result is asked for, so they need not fit in memory."""
-    return LazyTable(_native.scan(_paths(paths), _settings(options)))
+    """Like `read`, but lazy: the files are streamed, so they need not fit in memory."""
+    return LazyTable(_native.scan(to_paths(paths), to_settings(options)))
 
 
 def _to_native(data: Any) -> _native.Table | _native.LazyTable:
@@ -364,28 +362,4 @@ def _run_options(
 ) -> _native.RunOptions:
     if cluster is not None:
         raise Error("This build of Shoal cannot run on a cluster.")
-    return _native.RunOptions("" if memory is None else str(memory), _path(spill_directory or ""))
-
-
-def _path(path: object) -> bytes:
-    if not isinstance(path, str | bytes | os.PathLike):
-        raise Error(f"This must be a path, not {type(path).__name__}.")
-    return os.fsencode(path)
-
-
-def _paths(paths: object) -> list[bytes]:
-    is_several = (
-        isinstance(paths, Iterable) and not isinstance(paths, str | bytes) and not hasattr(paths, "read")
-    )
-    return [_path(path) for path in paths] if is_several else [_path(paths)]  # type: ignore[attr-defined]
-
-
-def _settings(options: Mapping[str, object]) -> list[tuple[str, str]]:
-    """Options as the command line would give them: a list or a dict is one setting per item."""
-
-    def items(value: object) -> Iterable[object]:
-        if isinstance(value, Mapping):
-            return [f"{key}={item}" for key, item in value.items()]
-        return value if isinstance(value, list | tuple | set) else [] if value is None else [value]
-
-    return [(name, str(item)) for name, value in options.items() for item in items(value)]
+    return _native.RunOptions("" if memory is None else str(memory), to_path(spill_directory or ""))
