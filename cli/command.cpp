@@ -22,6 +22,7 @@ Examples:
   shoal 'group_by(day) | mutate(share = amount / sum(amount))' 'sales/*.csv.gz' -o shares.parquet
   shoal 'join(planes, on = tailnum) | count(model)' flights.csv -t planes=planes.tsv
   cat codes.csv | shoal 'count(zip)' --types zip=text
+  shoal 'group_by(user) | sort(time)' 'log/*.parquet' -o sorted.parquet --memory 2GB
   shoal --list verbs
 
 No file means standard input, and several files are one table. A terminal gets an aligned table, and a
@@ -135,6 +136,14 @@ std::variant<Command, std::string> parse_command(int argc, const char* const* ar
   app.add_flag("--explain", command.explain, "Show the plan in place of the result");
   app.add_option("--threads", command.threads, "The number of threads; by default every core")
       ->type_name("N");
+  app.add_option_function<std::string>(
+         "--memory", [&](const std::string& size) { command.run_options.memory = parse_bytes(size); },
+         "Spill to disk past this, like 2GB; by default half of the machine's")
+      ->type_name("SIZE");
+  app.add_option("--spill-directory", command.run_options.spill_directory,
+                 "Where to spill; by default TMPDIR, else /tmp")
+      ->type_name("DIRECTORY")
+      ->check(CLI::ExistingDirectory.description(""));
   add_file_options(app, command.input.options, "READING",
                    [](const std::string& name) { return name == "format" ? "--input-format" : "--" + name; });
   add_file_options(app, command.write_options, "WRITING", [](const std::string& name) {

@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "shoal/file_options.h"
+#include "shoal/lazy.h"
 
 namespace shoal::cli {
 
@@ -22,6 +22,7 @@ struct Command {
   std::map<std::string, Input> tables;
   std::string output = "-";
   WriteOptions write_options;
+  RunOptions run_options;
   std::optional<int64_t> rows;  ///< Of an aligned table.
   std::optional<int> threads;
   bool explain = false;

@@ -3,15 +3,13 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <set>
-#include <sys/ioctl.h>
+#include <filesystem>
 #include <unistd.h>
 
-#include <arrow/array/array_base.h>
-#include <arrow/table.h>
 #include <fmt/format.h>
 
 #include "command.h"
+#include "progress.h"
 #include "shoal/shoal.h"
 
 namespace shoal::cli {
@@ -20,17 +18,20 @@ namespace {
 constexpr int kBadData = 1;
 constexpr int kBadCommand = 2;
 
-bool wants_color() {
-  auto variable = [](const char* name) {
-    const char* value = std::getenv(name);
-    return std::string_view(value == nullptr ? "" : value);
-  };
-  return isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
+std::string_view variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
 }
 
-void report(std::string_view message) { std::fputs((safe_for_terminal(message) + "\n").c_str(), stderr); }
+bool obeys_escapes(int file) { return isatty(file) != 0 && variable("TERM") != "dumb"; }
+
+void report(std::string_view message) {
+  ProgressBar::erase();
+  std::fputs((safe_for_terminal(message) + "\n").c_str(), stderr);
+}
 
 void print(const std::string& text) {
+  ProgressBar::erase();
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw Error(Error::Kind::Data, fmt::format("Cannot write standard output: {}.", std::strerror(errno)));
   }
@@ -42,29 +43,48 @@ LazyTable scan_input(Input input) {
       throw Error(Error::Kind::Query, "Name a file to read, or pipe one in. See shoal --help.");
     input.paths = {"-"};
   }
+  input.options.warn = [](const std::string& message) { report("warning: " + message); };
   return scan(input.paths, input.options);
 }
 
+bool wants_aligned_table(const Command& command) {
+  return command.rows ||
+         (command.output == "-" && command.write_options.format.empty() && isatty(STDOUT_FILENO) != 0);
+}
+
+// Rows that go to a terminal as they come, or to a program that may print there, would mix with the bar.
+bool wants_progress(const Command& command) {
+  if (!obeys_escapes(STDERR_FILENO)) return false;
+  if (command.explain || wants_aligned_table(command)) return true;
+  std::error_code ignored;
+  const auto output =
+      std::filesystem::status(command.output == "-" ? "/dev/stdout" : command.output, ignored);
+  return !is_fifo(output) && !is_socket(output) && !(command.output == "-" && isatty(STDOUT_FILENO) != 0);
+}
+
 void show(const LazyTable& result, const Command& command) {
-  const bool for_terminal =
-      command.output == "-" && command.write_options.format.empty() && isatty(STDOUT_FILENO) != 0;
-  if (!for_terminal && !command.rows) return result.write(command.output, command.write_options);
+  if (!wants_aligned_table(command))
+    return result.write(command.output, command.write_options, command.run_options);
   PrintOptions options;
   options.max_rows = command.rows.value_or(options.max_rows);
-  options.color = wants_color();
-  if (winsize size{}; ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
-    options.width = size.ws_col;
-  print(result.collect().to_text(options) + "\n");
+  options.color = obeys_escapes(STDOUT_FILENO) && variable("NO_COLOR").empty();
+  options.width = terminal_width(STDOUT_FILENO).value_or(options.width);
+  print(result.collect(command.run_options).to_text(options) + "\n");
 }
 
 void run(const Command& command) {
+  // Standard input and compressed files wait there too.
+  if (const std::string& directory = command.run_options.spill_directory; !directory.empty())
+    setenv("TMPDIR", directory.c_str(), 1);
   if (command.threads) set_threads(*command.threads);
+  std::optional<ProgressBar> bar;
+  if (wants_progress(command)) bar.emplace();
   const LazyTable input = scan_input(command.input);
   Tables tables;
   for (const auto& [name, table] : command.tables) tables.emplace(name, scan_input(table));
   const LazyTable result = input.query(command.pipeline, tables);
   if (!command.explain) return show(result, command);
-  const std::string plan = safe_for_terminal(result.explain());
+  const std::string plan = safe_for_terminal(result.explain(command.run_options));
   print(plan.ends_with('\n') ? plan : plan + "\n");
 }
 

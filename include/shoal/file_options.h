@@ -36,8 +36,6 @@ struct ReadOptions {
   std::optional<std::vector<std::string>> null_values;  ///< Null in every column, as an empty cell is.
   std::string date_format;                              ///< As for `strptime`.
 
-  /// Columns that this refuses are not read. The rows are still counted if it refuses all.
-  std::function<bool(const std::string& name)> needs_column;
   /// Receives each warning, on the calling thread. Unset, warnings go to standard error.
   std::function<void(const std::string& message)> warn;
 

@@ -375,10 +375,8 @@ bool Scan::adopt(std::string_view bytes) {
 TablePointer read(const std::vector<std::string>& paths, const ReadOptions& options) {
   Scan scan(paths, options);
   while (true) {
-    Names columns = scan.schema()->field_names();
-    if (options.needs_column) std::erase_if(columns, std::not_fn(options.needs_column));
     try {
-      return scan.read(scan.whole(), columns);
+      return scan.read(scan.whole(), scan.schema()->field_names());
     } catch (const Scan::Revised&) {  // NOLINT(bugprone-empty-catch): the scan has kept the rows
     }
   }

@@ -11,6 +11,7 @@
 #include <arrow/util/io_util.h>
 
 #include "core/errors.h"
+#include "core/watch.h"
 #include "io/text.h"
 
 namespace shoal::io {
@@ -18,8 +19,10 @@ namespace shoal::io {
 Source Spool::collect(const std::string& name, const Read& read) {
   constexpr int64_t kStep = 1 << 20;
   constexpr int64_t kMostInMemory = 16 << 20;
+  const Activity activity("reading");
   arrow::BufferBuilder bytes;
   auto read_more = [&] {
+    keep_watch();
     check(bytes.Reserve(kStep));
     const arrow::Result<int64_t> size = read(bytes.mutable_data() + bytes.length(), kStep);
     if (!size.ok()) fail_data("Cannot read {}: {}.", name, size.status().message());

@@ -3,7 +3,10 @@
 import contextlib
 import os
 import pty
+import re
 import resource
+import select
+import signal
 import subprocess
 import sys
 import termios
@@ -38,17 +41,22 @@ def output(*arguments, **options):
     return result.stdout
 
 
+def all_shown(screen):
+    shown = b""
+    with contextlib.suppress(OSError):  # how a terminal reports its end
+        while piece := os.read(screen, 4096):
+            shown += piece
+    os.close(screen)
+    return shown.decode().replace("\r\n", "\n")
+
+
 def on_terminal(*arguments, width=80):
     screen, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, width))
-    shown = b""
     with subprocess.Popen([PROGRAM, *arguments], stdin=terminal, stdout=terminal, stderr=terminal):
         os.close(terminal)
-        with contextlib.suppress(OSError):  # how a terminal reports its end
-            while piece := os.read(screen, 4096):
-                shown += piece
-    os.close(screen)
-    return shown.decode().replace("\r\n", "\n")
+        # On a slow machine there may have been a progress bar.
+        return all_shown(screen).rpartition("\r\x1b[K")[2]
 
 
 def test_a_pipe_gets_csv():
@@ -93,6 +101,12 @@ def test_only_needed_columns_are_read():
     assert "null_values" in run(EVERYTHING, "codes.csv").stderr
 
 
+def test_a_memory_limit_changes_nothing():
+    os.mkdir("spill")
+    assert output(TOTALS, "sales.csv", "--memory", "64MB", "--spill-directory", "spill") == ANSWER
+    assert os.listdir("spill") == []
+
+
 def test_explain_shows_the_plan():
     assert "summarize" in output(TOTALS, "sales.csv", "--explain")
 
@@ -117,6 +131,8 @@ def test_help(arguments, text):
         ([], 2, "Give a pipeline"),
         ([TOTALS, "sales.csv", "--bogus"], 2, "no option --bogus"),
         ([TOTALS, "sales.csv", "--threads", "0"], 2, "threads"),
+        ([TOTALS, "sales.csv", "--memory", "lots"], 2, "lots"),
+        ([TOTALS, "sales.csv", "--spill-directory", "nowhere"], 2, "nowhere"),
         ([TOTALS, "sales.csv", "--format", "xls"], 2, "No format"),
         ([TOTALS, "sales.csv", "-t", "towns"], 2, "NAME=FILE"),
         (["-f", "missing.shoal"], 2, "missing.shoal"),
@@ -182,6 +198,25 @@ def test_a_terminal_gets_an_aligned_table_that_fits():
         "Oslo    10.25",
         "1 more column: a_lo…",
     ]
+
+
+@pytest.mark.parametrize("interrupted", [False, True])
+def test_long_work_shows_a_bar_and_erases_it(interrupted):
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 20))
+    streams = {"stdin": subprocess.PIPE, "stdout": terminal, "stderr": terminal}
+    with subprocess.Popen([PROGRAM, "summarize(top = max(x))"], bufsize=0, **streams) as process:
+        os.close(terminal)
+        process.stdin.write(b"x\n")
+        while not select.select([screen], [], [], 0.1)[0]:
+            process.stdin.write(b"1234567\n" * 2**17)
+        if interrupted:
+            process.send_signal(signal.SIGINT)
+        process.stdin.close()
+        *bars, rest = all_shown(screen).split("\x1b[K")
+    assert re.fullmatch(r"(\r\[[ #]{18})+\r", "".join(bars))
+    assert rest.split()[-1:] == ([] if interrupted else ["1234567"])
+    assert process.returncode == (-signal.SIGINT if interrupted else 0)
 
 
 def test_rows_shows_the_first_and_last():

@@ -68,7 +68,9 @@ def test_reads_what_pyarrow_does(tmp_path, way, null_share):
 
 def test_reads_columns_that_cannot_be_null(tmp_path):
     table = varied_table(0)
-    pq.write_table(table.cast(pa.schema(f.with_nullable(False) for f in table.schema)), tmp_path / "a.parquet")
+    pq.write_table(
+        table.cast(pa.schema(f.with_nullable(False) for f in table.schema)), tmp_path / "a.parquet"
+    )
     assert pa.table(shoal.read(tmp_path / "a.parquet")).columns == table.columns
 
 
@@ -83,7 +85,9 @@ def test_row_groups_have_the_right_statistics(tmp_path):
     random = np.random.default_rng(1)
     rows = 600_000
     floats = np.where(random.random(rows) < 0.01, np.nan, random.normal(size=rows))
-    table = pa.table({"whole": random.integers(-(2**62), 2**62, rows), "float": floats, "few": np.arange(rows) % 7})
+    table = pa.table(
+        {"whole": random.integers(-(2**62), 2**62, rows), "float": floats, "few": np.arange(rows) % 7}
+    )
     shoal.Table(pa.concat_tables([table[:1001], table[1001:]])).write(tmp_path / "a.parquet")
     file = pq.ParquetFile(tmp_path / "a.parquet")
     assert file.num_row_groups > 1
