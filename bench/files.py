@@ -28,7 +28,7 @@ class Task:
     shoal: Command
     peers: dict[str, Command]
     target: float
-    # Each process prints its answer as CSV. Where `times_itself`, a line with the seconds that count comes first.
+    # Each process prints its answer as CSV, here after a line with the seconds that count.
     times_itself: bool = False
     has_answer: bool = True
 
@@ -70,7 +70,7 @@ def reading(path: Path) -> Task:
     reads["polars-streaming"] = f"pl.scan_{kind}({name}).collect(engine='streaming')"
     peers = {peer: python("import polars as pl", *timed(read, by_polars)) for peer, read in reads.items()}
     by_duckdb = "print(*duckdb.sql('SELECT count(*), sum(v1), avg(v3) FROM t').fetchone(), sep=',')"
-    peers["duckdb"] = duckdb(*timed(f"duckdb.read_{kind}({name}).execute()", by_duckdb))
+    peers["duckdb"] = duckdb(*timed(f"duckdb.read_{kind}({name}).materialize()", by_duckdb))
     return Task(f"reading alone, {kind}", python("import shoal", *ours), peers, target=1, times_itself=True)
 
 
