@@ -72,7 +72,7 @@ def small() -> Race:
     return lambda: shoal.Table(arrow).group_by("g").summarize(s=col("x").sum(), m=col("y").mean()), {
         "pandas": lambda: pandas.groupby("g", sort=False).agg(s=("x", "sum"), m=("y", "mean")),
         "Polars": lambda: polars.group_by("g").agg(s=pl.col("x").sum(), m=pl.col("y").mean()),
-        "DuckDB": lambda: database.execute("select g, sum(x), avg(y) from t group by g").to_arrow_table(),
+        "DuckDB": lambda: database.sql("select g, sum(x), avg(y) from t group by g").to_arrow_table(),
         "pyarrow": lambda: arrow.group_by("g", use_threads=False).aggregate([("x", "sum"), ("y", "mean")]),
     }
 
