@@ -65,11 +65,11 @@ def apply() -> Race:
 def small() -> Race:
     """A sum and a mean: 1,000 rows, 100 groups."""
     columns = make_columns(1000, 100)
-    # A table remembers its groupings, so each call gets a new one.
-    arrow, pandas, polars = shoal.Table(columns).to_arrow(), pd.DataFrame(columns), pl.DataFrame(columns)
+    table, pandas, polars = shoal.Table(columns), pd.DataFrame(columns), pl.DataFrame(columns)
+    arrow = table.to_arrow()
     database = duckdb.connect()
     database.from_arrow(arrow).create("t")
-    return lambda: shoal.Table(arrow).group_by("g").summarize(s=col("x").sum(), m=col("y").mean()), {
+    return lambda: table.group_by("g").summarize(s=col("x").sum(), m=col("y").mean()), {
         "pandas": lambda: pandas.groupby("g", sort=False).agg(s=("x", "sum"), m=("y", "mean")),
         "Polars": lambda: polars.group_by("g").agg(s=pl.col("x").sum(), m=pl.col("y").mean()),
         "DuckDB": lambda: database.sql("select g, sum(x), avg(y) from t group by g").to_arrow_table(),

@@ -28,7 +28,8 @@ def apply(function: Callable[..., Any], /, *columns: Name, by_row: bool = False)
         raise Error('apply takes a function and at least one column: shoal.apply(f, "x", "y").')
     name = getattr(function, "__name__", type(function).__name__)
     run = functools.partial(_run_by_row if by_row else _run_by_group, function)
-    arguments = [to_expr(column, Role.NAME)._node for column in columns]
+    listed = (item for each in columns for item in (each if isinstance(each, list | tuple) else [each]))
+    arguments = [to_expr(column, Role.NAME)._node for column in listed]
     return Expr(_native.apply(name, run, arguments, by_row), True)
 
 

@@ -184,7 +184,7 @@ def across(columns: Name, function: ColumnFunction, names: str = "{}") -> Expr:
     In `names`, `{}` stands for the column's name.
     """
     each = Expr(_native.each_column(), True)
-    formula = col(function) if isinstance(function, str) else function(each)
+    formula = function(each) if callable(function) else col(function)
     return call("across", to_expr(columns, Role.NAME), formula, names=names)
 
 
@@ -219,6 +219,16 @@ def to_expr(value: object, role: Role = Role.VALUE) -> Expr:
         raise untraceable(
             f"{value}, which leaves out some of the group's rows,",
             "Reduce it with a NumPy function, or keep every row with np.where or shoal.diff.",
+        )
+    if callable(value):
+        raise Error(
+            'A function is not an expression. Call it, as in f(col("x")), or use shoal.apply(f, "x").'
+        )
+    if isinstance(value, dict):
+        raise Error('A dict cannot stand here. Write keywords, as in rename(new="old"), or **keywords.')
+    if _is_list(value) and role in (Role.CONDITION, Role.DEFINITION):
+        raise Error(
+            "A verb takes expressions, not arrays. Put the values in a Table with a key, and join it."
         )
     if _is_list(value):
         items: Any = value

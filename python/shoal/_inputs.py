@@ -39,7 +39,9 @@ def to_table(data: Any, names: Sequence[str] | None = None) -> _native.Table:
 
 def _to_stream_source(data: Any) -> Any:
     if isinstance(data, Mapping):
-        return pa.table({str(name): _named_column(name, values) for name, values in data.items()})
+        return pa.table([_named_column(*item) for item in data.items()], names=list(map(str, data)))
+    if is_from("pandas", "Series", data):
+        return _from_pandas(data.to_frame("value" if data.name is None else data.name))
     if is_from("pandas", "DataFrame", data):
         return _from_pandas(data)
     if is_from("numpy", "ndarray", data) and data.ndim == 1 and data.dtype.names:
@@ -83,16 +85,45 @@ def _named_column(name: object, values: object) -> pa.ChunkedArray:
 def to_column(values: Any) -> pa.ChunkedArray:
     if isinstance(values, str | bytes | Mapping):
         raise TypeError(f"a column is a sequence of values, not {type(values).__name__}")
-    if is_from("numpy", "ndarray", values):
-        values = _with_arrow_dtype(values)
-    elif hasattr(values, "__arrow_c_stream__") and not is_from("pandas", "Series", values):
+    if hasattr(values, "__arrow_c_stream__") and not is_from("pandas", "Series", values):
         return pa.chunked_array(values)
-    array = pa.array(values)
+    if isinstance(values, Iterator):
+        values = list(values)
+    if isinstance(values, list | tuple):
+        first = next((value for value in values if value is not None), None)
+        if is_from("numpy", "generic", first) and first.dtype.kind in "mM":
+            values = sys.modules["numpy"].array(values, first.dtype.kind)
+    array = pa.array(_with_arrow_dtype(values) if is_from("numpy", "ndarray", values) else values)
+    holds_objects = isinstance(values, list | tuple) or str(getattr(values, "dtype", "")) == "object"
+    if holds_objects and pa.types.is_temporal(array.type):
+        array = _with_whole_times(values, array)
     return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
 
 
+def _with_whole_times(values: Any, array: pa.Array) -> pa.Array:
+    """Arrow takes the first time's type for all, and would drop a later one's hours, zone or nanoseconds."""
+    times = [value for value, valid in zip(values, array.is_valid().to_pylist(), strict=True) if valid]
+    if (
+        len(
+            {
+                (hasattr(time, "year"), hasattr(time, "hour"), not getattr(time, "tzinfo", None))
+                for time in times
+            }
+        )
+        > 1
+    ):
+        raise TypeError("it mixes dates, times with a zone, times without one, or other values")
+    if any(getattr(time, "nanosecond", 0) for time in times):
+        return pa.array(values, pa.timestamp("ns", array.type.tz))
+    if any(getattr(time, "nanoseconds", 0) for time in times):
+        return pa.array(values, pa.duration("ns"))
+    return array
+
+
 def _with_arrow_dtype(array: Any) -> Any:
-    """Arrow has neither foreign byte orders nor NumPy's coarser units of time."""
+    """Arrow has no foreign byte orders, nor NumPy's coarser units of time and its StringDType."""
+    if array.dtype.kind == "T":
+        return array.astype(object)
     dtype = array.dtype if array.dtype.isnative else array.dtype.newbyteorder()
     if dtype.kind in "mM":
         unit, step = sys.modules["numpy"].datetime_data(dtype)
@@ -112,12 +143,7 @@ def to_literal(value: Any) -> _native.Expr:
     if pandas and (value is pandas.NA or value is pandas.NaT):
         return _native.literal(None)
     with converting(f"A {type(value).__name__} is neither an expression nor a constant"):
-        if is_from("pandas", "Timestamp", value):
-            column = to_column(sys.modules["pandas"].DatetimeIndex([value]))
-        elif is_from("pandas", "Timedelta", value):
-            column = to_column(value.to_timedelta64().reshape(1))
-        else:
-            column = to_column(value.reshape(1) if is_from("numpy", "generic", value) else [value])
+        column = to_column([value])
         if pa.types.is_nested(column.type):
             raise TypeError("it holds several values")
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type) or column.type == pa.bool_():

@@ -303,6 +303,9 @@ class Groups:
     def __len__(self) -> int:
         return len(self._groups)
 
+    def __repr__(self) -> str:
+        return f"The groups with these keys: {Table(self._groups.keys())}"
+
     def __iter__(self) -> Iterator[tuple[tuple[Any, ...], Table]]:
         keys = Table(self._groups.keys()).to_dict().values()
         for position in range(len(self)):

@@ -84,6 +84,14 @@ def test_the_four_meanings_of_a_grouped_sort_are_as_tabled():
         assert shoal.Table(given).query(pipeline).to_dict() == expected
 
 
+def test_the_translations_into_shoal_run():
+    table = shoal.Table({"g": ["a", "b"], "x": [1, 2], "y": [3, 4]})
+    cells = re.findall(r"^\| `([^`]*\))`( by g)? \|", text_of(ROOT / "docs/translation.md"), re.MULTILINE)
+    assert len(cells) > 20
+    for verb, by_g in cells:
+        assert (table.group_by("g") if by_g else table).query(verb, b=table).ncol > 0
+
+
 def anchors(page):
     headings = re.findall(r"^#+ (.*)", BLOCK.sub("", text_of(page)), re.MULTILINE)
     return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]

@@ -60,6 +60,7 @@ FRAME = pd.DataFrame({"k": [5, 6, 7], "x": [1.0, math.nan, 3.0]})
             FRAME.set_index(["k", ["a", "b", "c"]]),
             {"k": [5, 6, 7], "level_1": list("abc"), "x": [1, None, 3]},
         ),
+        (FRAME.set_index("k")["x"], {"k": [5, 6, 7], "x": [1, None, 3]}),
         (pd.DataFrame([[1, 2]]), {"0": [1], "1": [2]}),
     ],
 )
@@ -101,7 +102,7 @@ def test_numpy_arrays_of_every_shape():
         "masked": np.ma.masked_less([1, 2], 2),
         "swapped": np.array([1, 2], ">i4"),
         "hour": np.array(["2024-01-31T09", "NaT"], "M8[h]"),
-        "text": np.array(["a", "bc"]),
+        "text": np.array(["a", "bc"], np.dtypes.StringDType()),
     }
     assert shoal.Table(columns).to_dict() == {
         "masked": [None, 2],
@@ -114,6 +115,27 @@ def test_numpy_arrays_of_every_shape():
 def test_to_numpy_rounds_no_integer():
     assert shoal.Table({"k": [1], "x": [0.5]}).to_numpy().dtype == float
     assert shoal.Table({"k": [2**53 + 1], "x": [0.5]}).to_numpy().tolist() == [[2**53 + 1, 0.5]]
+
+
+NOON = dt.datetime(2024, 1, 31, 12)
+
+
+@pytest.mark.parametrize("times", [[NOON.date(), NOON], [NOON, NOON.replace(tzinfo=dt.UTC)], [NOON, 5]])
+def test_times_of_different_kinds_are_not_forced_into_one(times):
+    for column in (times, np.array(times, object)):
+        with pytest.raises(shoal.Error, match="mixes"):
+            shoal.Table({"t": column})
+
+
+def test_lists_of_times_keep_their_nanoseconds():
+    columns = {"t": [None, pd.Timestamp(1, tz="Asia/Tokyo")], "gap": [pd.Timedelta(1), None]}
+    assert shoal.Table(columns).to_dict() == columns
+    assert shoal.Table({"day": [None, np.datetime64("2024-01-31")]}).to_dict() == {"day": [None, NOON.date()]}
+
+
+def test_names_that_are_alike_as_text_are_refused():
+    with pytest.raises(shoal.Error, match="Two columns"):
+        shoal.Table({1: [1], "1": [2]})
 
 
 def test_rows_as_dicts_lose_no_key():

@@ -107,6 +107,7 @@ def test_shape_and_columns():
 def test_groups_come_in_group_order():
     grouped = TABLE.group_by("g")
     assert len(grouped.groups()) == 3
+    assert "3 rows" in repr(grouped.groups())
     assert [(key, rows["t"].to_pylist()) for key, rows in grouped.groups()] == [
         (("b",), [1, 3]),
         (("a",), [2]),

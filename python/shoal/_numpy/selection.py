@@ -114,7 +114,7 @@ def subscript(value: object, index: object) -> Expr | Selection:
     if is_array(index):
         return array.keeping(aligned(array, index)[1][1])
     if isinstance(index, Expr):
-        return array.keeping(array.positions() == _from_start(array, index)).reduced("first")
+        return array.keeping(array.positions() == _from_start(array, index.int())).reduced("first")
     if isinstance(index, int | np.integer) and not isinstance(index, bool):
         if index in (0, -1):
             return array.reduced("first" if index == 0 else "last")
