@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import enum
 import inspect
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from shoal import _native
@@ -37,17 +37,19 @@ class Entry(NamedTuple):
 
     def with_roles(
         self, positional: Sequence[object], keywords: Mapping[str, object]
-    ) -> Iterator[tuple[str, Role, object]]:
+    ) -> list[tuple[str, Role, object]]:
         """Each argument's keyword, role and value. Whether they fit is for the engine to say."""
+        given: list[tuple[str, Role, object]] = []
         for index, value in enumerate(positional):
             if index < len(self.by_position):
-                yield "", self.by_position[index], value
-            elif self.other_positions is not Role.VALUE and isinstance(value, list | tuple):
-                yield from (("", self.other_positions, item) for item in value)
+                given.append(("", self.by_position[index], value))
+            elif isinstance(value, (list, tuple)) and self.other_positions is not Role.VALUE:
+                given += [("", self.other_positions, item) for item in value]
             else:
-                yield "", self.other_positions, value
+                given.append(("", self.other_positions, value))
         for keyword, value in keywords.items():
-            yield keyword, self.roles.get(keyword, self.other_keywords), value
+            given.append((keyword, self.roles.get(keyword, self.other_keywords), value))
+        return given
 
     def method_signature(self) -> inspect.Signature | None:
         """A function's first argument is the receiver, so a function that takes none is no method."""

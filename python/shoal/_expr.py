@@ -87,7 +87,7 @@ class Expr(Functions, ArrayLike):
         return deviation
 
     def _call(self, entry: Entry, positional: Positional, keywords: Keywords) -> Expr:
-        if _NUMPY_KEYWORDS.isdisjoint(keywords.keys() - entry.roles.keys()):
+        if not keywords or _NUMPY_KEYWORDS.isdisjoint(keywords.keys() - entry.roles.keys()):
             return call_function(entry, (self, *positional), keywords)
         traced: Expr = self._numpy_method(entry.name, *positional, **keywords)
         return traced
@@ -190,20 +190,21 @@ def across(columns: Name, function: ColumnFunction, names: str = "{}") -> Expr:
 
 def call(name: str, /, *positional: object, **keywords: object) -> Expr:
     """A call that has a value per row if an argument has. Strings are literals."""
-    arguments = [("", to_expr(value)) for value in positional]
-    arguments += [(keyword, to_expr(value)) for keyword, value in keywords.items()]
-    return _make_call("scalar", name, arguments)
+    given = [("", Role.VALUE, value) for value in positional]
+    return _make_call("scalar", name, given + [(word, Role.VALUE, value) for word, value in keywords.items()])
 
 
 def call_function(entry: Entry, positional: Positional, keywords: Keywords) -> Expr:
-    given = entry.with_roles(positional, keywords)
-    return _make_call(entry.kind, entry.name, [(word, to_expr(value, role)) for word, role, value in given])
+    return _make_call(entry.kind, entry.name, entry.with_roles(positional, keywords))
 
 
-def _make_call(kind: str, name: str, arguments: list[tuple[str, Expr]]) -> Expr:
-    node = _native.call(name, [(keyword, value._node) for keyword, value in arguments])
-    per_row = any(value._per_row for _, value in arguments) if kind == "scalar" else kind == "window"
-    return Expr(node, per_row)
+def _make_call(kind: str, name: str, given: list[tuple[str, Role, object]]) -> Expr:
+    arguments, per_row = [], False
+    for keyword, role, value in given:
+        argument = to_expr(value, role)
+        arguments.append((keyword, argument._node))
+        per_row |= argument._per_row
+    return Expr(_native.call(name, arguments), per_row if kind == "scalar" else kind == "window")
 
 
 def to_expr(value: object, role: Role = Role.VALUE) -> Expr:

@@ -90,7 +90,7 @@ def to_column(values: Any) -> pa.ChunkedArray:
     if isinstance(values, Iterator):
         values = list(values)
     if isinstance(values, list | tuple):
-        first = next((value for value in values if value is not None), None)
+        first: Any = next((value for value in values if value is not None), None)
         if is_from("numpy", "generic", first) and first.dtype.kind in "mM":
             values = sys.modules["numpy"].array(values, first.dtype.kind)
     array = pa.array(_with_arrow_dtype(values) if is_from("numpy", "ndarray", values) else values)

@@ -132,15 +132,7 @@ class Table(_Described["Table", _native.Table]):
     __module__ = "shoal"
 
     def __init__(self, data: Data, columns: Sequence[str] | None = None) -> None:
-        if isinstance(data, Table):
-            data = data._table
-        if isinstance(data, LazyTable):
-            raise Error("This is a lazy table. Call its collect().")
-        if columns is not None or not isinstance(data, _native.Table):
-            from shoal._inputs import to_table
-
-            data = to_table(data, columns)
-        self._table = data
+        self._table = data if columns is None and type(data) is _native.Table else _imported(data, columns)
         self._groups: tuple[_native.Table, _native.TableGroups] | None = None
 
     def _give(self, table: _native.Table) -> Table:
@@ -267,6 +259,17 @@ class Table(_Described["Table", _native.Table]):
         from shoal._outputs import to_bytes
 
         return _unpickle, (to_bytes(self.to_arrow()), self.group_keys)
+
+
+def _imported(data: object, columns: Sequence[str] | None) -> _native.Table:
+    if isinstance(data, LazyTable):
+        raise Error("This is a lazy table. Call its collect().")
+    if isinstance(data, Table) and columns is None:
+        return data._table
+
+    from shoal._inputs import to_table
+
+    return to_table(data, columns)
 
 
 def _unpickle(stream: pa.Buffer, group_keys: list[str]) -> Table:

@@ -51,7 +51,7 @@ def test_every_function_is_a_member_and_a_method():
         function = getattr(shoal, name)
         assert function.__doc__ == entry.summary
         assert repr(function(X)) == f"{name}(x)"
-        if name not in ("n", "row_index", "pi"):
+        if name not in ("n", "row_index"):
             assert repr(getattr(X, name)()) == f"{name}(x)"
     assert str(inspect.signature(shoal.lag)) == "(x, n=1, default=None, *, order_by=None)"
     assert str(inspect.signature(X.quantile)) == "(p, *, where=True, skip_nulls=True)"
