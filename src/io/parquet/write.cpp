@@ -68,7 +68,9 @@ class ParquetWriter final : public FormatWriter {
       open_rows_ += rows;
       open_bytes_ += static_cast<double>(rows) * row_bytes;
       if (open_rows_ >= kGroupRows || open_bytes_ >= most_bytes) close_group();
-      if (closed_.size() * schema_->num_fields() >= 8U * threads()) advance();
+      // Enough to keep the threads busy, and no more, since it waits in memory.
+      const size_t workers = threads();
+      if (closed_.size() >= workers || closed_.size() * schema_->num_fields() >= 8 * workers) advance();
     }
     // The last rows would keep a large table alive.
     if (!open_.empty() && arrow::util::TotalBufferSize(table) > 2 * kGroupBytes) close_group();
