@@ -69,7 +69,7 @@ def reading(path: Path) -> Task:
     reads = {"polars": f"pl.read_{kind}({name})"}
     reads["polars-streaming"] = f"pl.scan_{kind}({name}).collect(engine='streaming')"
     peers = {peer: python("import polars as pl", *timed(read, by_polars)) for peer, read in reads.items()}
-    by_duckdb = "print(*duckdb.sql('SELECT count(*), sum(v1), avg(v3) FROM t').fetchone(), sep=',')"
+    by_duckdb = "print(*duckdb.sql('SELECT count(*), sum(v1), avg(v3) FROM t').fetchall()[0], sep=',')"
     peers["duckdb"] = duckdb(*timed(f"duckdb.read_{kind}({name}).materialize()", by_duckdb))
     return Task(f"reading alone, {kind}", python("import shoal", *ours), peers, target=1, times_itself=True)
 

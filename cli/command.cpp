@@ -19,23 +19,29 @@ Usage: shoal 'PIPELINE' [FILE...] [OPTIONS]
 Examples:
   shoal 'head(5)' flights.csv
   shoal 'group_by(carrier) | summarize(delay = mean(arr_delay))' flights.csv
-  shoal 'group_by(day) | mutate(share = amount / sum(amount))' 'sales/*.csv.gz' -o shares.parquet
-  shoal 'join(planes, on = tailnum) | count(model)' flights.csv -t planes=planes.tsv
+  shoal 'group_by(day) | mutate(share = x / sum(x))' '*.csv.gz' -o out.parquet
+  shoal 'join(planes, on = tailnum)' flights.csv -t planes=planes.tsv
   cat codes.csv | shoal 'count(zip)' --types zip=text
-  shoal 'group_by(user) | sort(time)' 'log/*.parquet' -o sorted.parquet --memory 2GB
+  shoal 'sort(time)' 'log/*.parquet' -o sorted.parquet --memory 2GB
   shoal --list verbs
 
-No file means standard input, and several files are one table. A terminal gets an aligned table, and a
-pipe gets every row as CSV. The exit status is 1 for bad data or I/O, and 2 for a bad command or pipeline.
+No file means standard input, and several files are one table. A terminal gets
+an aligned table, and a pipe gets every row as CSV. The exit status is 1 for
+bad data or I/O, and 2 for a bad command or pipeline.
 )";
 
 [[noreturn]] void reject(const std::string& message) { throw Error(Error::Kind::Query, message); }
 
-// CLI11 would wrap the examples, so it lays out the options alone.
-class OptionsOnly : public CLI::Formatter {
+// Fits 80 columns. CLI11 would wrap the examples, and let the options run over.
+class NarrowHelp : public CLI::Formatter {
  public:
   std::string make_help(const CLI::App* app, std::string /*name*/, CLI::AppFormatMode mode) const override {
     return std::string(kIntroduction) + make_groups(app, mode);
+  }
+
+  std::string make_option(const CLI::Option* option, bool /*is_positional*/) const override {
+    const std::string value = option->get_items_expected_max() == 0 ? "" : " " + option->get_type_name();
+    return fmt::format("  {}{}\n     {}\n", option->get_name(false, true), value, option->get_description());
   }
 };
 
@@ -121,7 +127,7 @@ std::variant<Command, std::string> parse_command(int argc, const char* const* ar
   std::optional<std::string> list;
 
   CLI::App app("", "shoal");
-  app.formatter(std::make_shared<OptionsOnly>());
+  app.formatter(std::make_shared<NarrowHelp>());
   app.set_help_flag("-h,--help", "Show this help");
   app.set_version_flag("--version", fmt::format("shoal {}", version()), "Show the version");
   // Taken as they are: CLI11 would split an argument in brackets, such as a glob, into a list.
@@ -138,7 +144,7 @@ std::variant<Command, std::string> parse_command(int argc, const char* const* ar
       ->type_name("N");
   app.add_option_function<std::string>(
          "--memory", [&](const std::string& size) { command.run_options.memory = parse_bytes(size); },
-         "Spill to disk past this, like 2GB; by default half of the machine's")
+         "Spill to disk past this, like 2GB; by default half of the machine's memory")
       ->type_name("SIZE");
   app.add_option("--spill-directory", command.run_options.spill_directory,
                  "Where to spill; by default TMPDIR, else /tmp")

@@ -125,6 +125,10 @@ def test_help(arguments, text):
     assert text in output(*arguments)
 
 
+def test_help_fits_a_narrow_terminal():
+    assert max(map(len, output("--help").splitlines())) <= 80
+
+
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
