@@ -57,6 +57,7 @@ void add_comparisons(Registry& registry);
 void add_logic(Registry& registry);
 void add_choices(Registry& registry);
 void add_mathematics(Registry& registry);
+void add_formulas(Registry& registry);
 void add_casts(Registry& registry);
 void add_cut(Registry& registry);
 void add_text_search(Registry& registry);

@@ -279,7 +279,7 @@ def test_nanoseconds_are_kept():
     assert values_of(f'text(timestamp("{text}"))', s=[0]) == [text]
     t = pa.array([-1, -(2**63) + 10**9, 2**63 - 1], pa.timestamp("ns"))
     assert values_of("nanosecond(t)", t=t) == [999_999_999, 145_224_192, 854_775_807]
-    with pytest.raises(shoal.Error, match='Pass unit = "ns"'):
+    with pytest.raises(shoal.Error, match='unit = "ns"'):
         values_of("timestamp(s)", s=[text])
 
 

@@ -4,12 +4,13 @@
 
 #include "functions/registry.h"
 #include "functions/scalar/elementwise.h"
+#include "functions/scalar/exact_floats.h"
 
 namespace shoal {
 namespace {
 
-// Each operation has `real` for floats, and `exact`, which says whether it failed. Where that does not
-// vectorise, `attempt` does, for all but huge operands.
+// Each operation has `exact`, which says whether it failed. Where that does not vectorise, `attempt` does,
+// for all but huge operands. For floats it has `real`, or names its part of a Division.
 
 struct Add {
   static constexpr const char* kMark = "+";
@@ -46,22 +47,45 @@ struct Multiply {
 
 // A quotient below 2^50 is so exact in floats that the nearest integer is the floor, or one above it.
 bool attempt_division(Int& quotient, Int& rest, Int a, Int b) {
-  constexpr Float kRounder = 0x1.8p52;
   const Float estimate = static_cast<Float>(a) / static_cast<Float>(b);
-  const uint64_t nearest = std::bit_cast<uint64_t>(estimate + kRounder) - std::bit_cast<uint64_t>(kRounder);
-  const auto left = static_cast<Int>(a - nearest * b);
-  const bool is_above = (left != 0) & ((left ^ b) < 0);
-  quotient = static_cast<Int>(nearest - (is_above ? 1 : 0));
-  rest = left + (is_above ? b : 0);
+  const uint64_t nearest = nearest_integer(estimate);
+  const uint64_t left = a - nearest * b;
+  // One where something is left, and its sign is not the divisor's.
+  const uint64_t above = ((left | -left) & (left ^ b)) >> 63;
+  quotient = static_cast<Int>(nearest - above);
+  rest = static_cast<Int>(left + (b & -above));
   return !(std::abs(estimate) < 0x1p50);
+}
+
+struct Division {
+  Float quotient;
+  Float rest;
+};
+
+// As in Python, the two agree, which floor(a / b) would not where the quotient rounds up to a whole number.
+Division floored(Float a, Float b, Float quotient, Float rest) {
+  const Float above = rest * std::copysign(1.0, b) < 0 ? 1 : 0;
+  return {std::copysign(quotient - above, a / b), std::copysign(above == 0 ? rest : rest + b, b)};
+}
+
+Division divide_usual(Float a, Float b) {
+  const Float nearest = nearest_whole(a / b);
+  const FloatPair product = exact_product(nearest, b);
+  return floored(a, b, nearest, (a - product.high) - product.low);
+}
+
+bool is_unusual_division(Float a, Float b) {
+  return !((std::abs(a) < 0x1p50 * std::abs(b)) & (std::abs(b) > 0x1p-900) & (std::abs(b) < 0x1p900));
+}
+
+Division divide_unusual(Float a, Float b) {
+  const Float rest = std::fmod(a, b);
+  return floored(a, b, b == 0 ? a / b : std::nearbyint((a - rest) / b), rest);
 }
 
 struct Modulo {
   static constexpr const char* kMark = "%";
-  static Float real(Float a, Float b) {
-    const Float rest = std::fmod(a, b);
-    return rest == 0 ? std::copysign(0.0, b) : (rest < 0) != (b < 0) ? rest + b : rest;
-  }
+  static constexpr Float Division::* kPart = &Division::rest;
   template <class T>
   static bool exact(T& rest, T a, T b) {
     rest = b == 0 || b == -1 ? 0 : a % b;
@@ -76,12 +100,7 @@ struct Modulo {
 
 struct FloorDivide {
   static constexpr const char* kMark = "//";
-  // Consistent with the remainder, which floor(a / b) is not where the quotient rounds up to a whole number.
-  static Float real(Float a, Float b) {
-    if (b == 0) return a / b;
-    const Float rest = std::fmod(a, b);
-    return std::nearbyint((a - rest) / b) - (rest != 0 && (rest < 0) != (b < 0) ? 1 : 0);
-  }
+  static constexpr Float Division::* kPart = &Division::quotient;
   template <class T>
   static bool exact(T& quotient, T a, T b) {
     if (b == 0 || b == -1) return Subtract::exact(quotient, T{0}, a) || b == 0;
@@ -96,7 +115,7 @@ struct FloorDivide {
 
 struct Power {
   static constexpr const char* kMark = "**";
-  static Float real(Float a, Float b) { return std::pow(a, b); }
+
   template <class T>
   static bool exact(T& power, T base, T exponent) {
     bool failed = exponent < 0;
@@ -138,8 +157,17 @@ Term in_lane(Term a, Term b, const Type& type) {
 
 template <class Operation>
 Term on_floats(Term a, Term b) {
-  return elementwise<Float, Float>({Operation::kMark, arrow::float64(), {to_float(a), to_float(b)}},
-                                   [](Float x, Float y) { return Operation::real(x, y); });
+  const Step step{Operation::kMark, arrow::float64(), {to_float(a), to_float(b)}};
+  if constexpr (std::is_same_v<Operation, Power>) {
+    return float_power(step.arguments[0], step.arguments[1]);
+  } else if constexpr (requires { Operation::kPart; }) {
+    return elementwise<Float, Float>(
+        step, [](Float x, Float y) { return divide_usual(x, y).*Operation::kPart; },
+        [](Float x, Float y) { return is_unusual_division(x, y); },
+        [](Float x, Float y) { return divide_unusual(x, y).*Operation::kPart; });
+  } else {
+    return elementwise<Float, Float>(step, [](Float x, Float y) { return Operation::real(x, y); });
+  }
 }
 
 template <class Operation>
@@ -219,12 +247,17 @@ Term power(Term a, Term b) {
   const bool exact = a->type.is(Family::Integer) && is_integer && exponent.value_or(0) >= 0;
   if (!exact) a = to_float(a);
   if (exponent == 2) return multiply(a, a);
+  if (exponent == 3) return multiply(multiply(a, a), a);
+  if (exponent == 4) return multiply(multiply(a, a), multiply(a, a));
   return on_numbers<Power>(a, b);
 }
 
 Term positive(Term a) { return is_duration(a) ? a : convert(to_number(a), widened(to_number(a)->type)); }
 
-Term negative(Term a) { return multiply(a, a->graph->constant(Int{-1})); }
+Term negative(Term a) {
+  if (a->type.is(Family::Integer)) return subtract(a->graph->constant(Int{0}), a);
+  return multiply(a, a->graph->constant(Int{-1}));
+}
 
 }  // namespace
 

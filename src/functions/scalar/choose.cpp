@@ -56,16 +56,44 @@ Term coalesce(Call& call) {
   return result;
 }
 
+// A NaN wins, and of equal values the first.
+template <class T, class Better>
+Term better_number(Term best, Term next, const char* name, Better better) {
+  return elementwise<T, T>({name, best->type, {best, next}}, [=](T a, T b) {
+    return better(b, a) | (b != b) ? b : a;  // NOLINT(misc-redundant-expression)
+  });
+}
+
+template <class T>
+Term better_number(Term best, Term next, Comparison better) {
+  return better == Comparison::Less ? better_number<T>(best, next, "least", std::less())
+                                    : better_number<T>(best, next, "greatest", std::greater());
+}
+
+// Of two terms of one type. A null gives way to a value.
+Term better_of(Term best, Term next, Comparison better) {
+  const Lane lane = best->type.lane;
+  if (lane != Lane::Int && lane != Lane::Float)
+    return choose(is_true(either(negate(is_valid(best)), compare(better, next, best))), next, best);
+  Term result =
+      lane == Lane::Int ? better_number<Int>(best, next, better) : better_number<Float>(best, next, better);
+  if (best->nullable) result = choose(is_valid(best), result, next);
+  return next->nullable ? choose(is_valid(next), result, best) : result;
+}
+
 Term extreme(Call& call, Comparison better) {
   const Terms terms = unify(call.rest_terms());
   Term best = comparable(terms[0]);
-  for (const Term term : std::span(terms).subspan(1)) {
-    const Term next = comparable(term);
-    Term wins = either(negate(is_valid(best)), compare(better, next, best));
-    if (next->type.is(Family::Float)) wins = either(wins, compare(Comparison::NotEqual, next, next));
-    best = choose(is_true(wins), next, best);
-  }
+  for (const Term term : std::span(terms).subspan(1)) best = better_of(best, comparable(term), better);
   return best;
+}
+
+Term clip(Call& call) {
+  const Terms terms = unify({call["x"], call["low"], call["high"]});
+  Term result = comparable(terms[0]);
+  if (call.has("low")) result = better_of(result, comparable(terms[1]), Comparison::Greater);
+  if (call.has("high")) result = better_of(result, comparable(terms[2]), Comparison::Less);
+  return mask(result, keep_valid(nullptr, terms[0]));
 }
 
 }  // namespace
@@ -100,6 +128,8 @@ void add_choices(Registry& registry) {
                   "The value after the first condition that is true. A null condition counts as false.",
                   case_when);
   registry.scalar("coalesce(x..)", "The first value that is not null.", coalesce);
+  registry.scalar("clip(x, low = null, high = null)",
+                  "x, raised to low and then lowered to high. A null bound is no bound.", clip);
   registry.scalar("least(x..)", "The smallest of the values that are not null.",
                   [](Call& call) { return extreme(call, Comparison::Less); });
   registry.scalar("greatest(x..)", "The largest of the values that are not null.",

@@ -2,8 +2,10 @@
 
 #include <cmath>
 
+#include "core/text.h"
 #include "functions/registry.h"
 #include "functions/scalar/elementwise.h"
+#include "functions/scalar/text_scan.h"
 
 namespace shoal {
 namespace {
@@ -14,6 +16,11 @@ Term test_alike(const char* name, Term a, Term b, Test test) {
     return elementwise<T, T>({name, arrow::boolean(), {a, b}}, [=](T x, T y) -> Bool { return test(x, y); });
   });
 }
+
+struct IsEqual {
+  bool operator()(Text a, Text b) const { return same_text(a, b); }
+  bool operator()(auto a, auto b) const { return a == b; }
+};
 
 // The code of a constant among a dictionary's levels, so that codes can be compared in place of text.
 std::optional<Term> level_code(Term coded, Term constant, bool is_equality) {
@@ -51,9 +58,12 @@ bool needs_exact_difference(Term integer, Term real) {
 // A float with the sign of `integer - real`.
 Term exact_difference(Term integer, Term real) {
   static_assert(std::numeric_limits<long double>::digits >= 64);
-  return elementwise<Wide, Float>(
-      {"exact difference", arrow::float64(), {convert(integer, decimal_type(0)), real}},
-      [](Wide x, Float y) { return static_cast<Float>(static_cast<long double>(x) - y); });
+  auto exactly = [](auto x, Float y) { return static_cast<Float>(static_cast<long double>(x) - y); };
+  const Step step{"exact difference", arrow::float64(), {integer, real}};
+  if (integer->type.lane == Lane::Wide) return elementwise<Wide, Float>(step, exactly);
+  return elementwise<Int, Float>(
+      step, [](Int x, Float y) { return static_cast<Float>(x) - y; },
+      [](Int x, Float) { return (x > kExactInFloat) | (x < -kExactInFloat); }, exactly);
 }
 
 // An exact number at a finer scale. What overflows is beyond any decimal that it can be compared with.
@@ -94,29 +104,68 @@ Terms made_alike(Term a, Term b, bool is_equality) {
   return unify({a, b});
 }
 
-// Long lists are searched, where all the items are constants of the value's own kind.
+template <class T>
+uint64_t hash_of(T value) {
+  constexpr uint64_t kGolden = 0x9e3779b97f4a7c15;
+  if constexpr (std::is_same_v<T, Text>) {
+    return hash_text(value, 0);
+  } else if constexpr (std::is_same_v<T, Float>) {
+    return float_key(value) * kGolden;
+  } else {
+    return static_cast<uint64_t>(value) * kGolden;
+  }
+}
+
+// Integers that lie close together index a table of flags.
+Term flag_members(const Step& step, const std::vector<Int>& members) {
+  const auto least = static_cast<uint64_t>(members.front());
+  const uint64_t beyond = members.back() - least + 1;
+  const Buffer<Bool> flags(beyond + 1, 0);
+  for (const Int member : members) flags[member - least] = 1;
+  return elementwise<Int>(step, [=](Int value) { return flags[std::min(value - least, beyond)]; });
+}
+
+// The table is sparse, so that most values are settled by their first slot.
+template <class T>
+Term hash_members(const Step& step, const std::vector<T>& members) {
+  const int bits = std::bit_width(8 * members.size() + 1024);
+  const auto slots = std::make_shared<std::vector<Index>>(size_t{1} << bits, kNoIndex);
+  const auto values = std::make_shared<const std::vector<T>>(members);
+  auto slot_of = [slots, values, bits](T value) -> Index& {
+    size_t slot = hash_of(value) >> (64 - bits);
+    while ((*slots)[slot] != kNoIndex && (*values)[(*slots)[slot]] != value)
+      slot = (slot + 1) & (slots->size() - 1);
+    return (*slots)[slot];
+  };
+  for (size_t index = 0; index < members.size(); ++index) slot_of(members[index]) = index;
+  return elementwise<T>(step, [slot_of](T value) -> Bool { return slot_of(value) != kNoIndex; });
+}
+
+// Lists are looked up, where all the items are constants of the value's own kind.
 std::optional<Term> search_list(Term x, const Terms& items) {
-  constexpr size_t kFewItems = 8;
+  constexpr size_t kFewItems = 2;
+  constexpr Int kNear = 1 << 16;
   x = decode(x);
   auto suits = [&](Term item) {
     return item->level == Level::Constant && !item->nullable && item->type.family == x->type.family &&
            item->type.lane == x->type.lane && item->type.tick() == x->type.tick() &&
            item->type.scale() == x->type.scale() && item->type.zone().empty() == x->type.zone().empty();
   };
-  if (items.size() <= kFewItems || !std::ranges::all_of(items, suits)) return std::nullopt;
+  if (items.size() <= kFewItems || x->type.is(Family::Opaque) || !std::ranges::all_of(items, suits))
+    return std::nullopt;
   return with_lane(x->type.lane, [&]<class T>(T) {
-    std::string name = "in";
-    auto members = std::make_shared<std::vector<T>>();
+    Step step{"in", arrow::boolean(), {x}};
+    std::vector<T> members;
     for (const Term item : items) {
-      name += fmt::format(" {}", item->id);
+      step.name += fmt::format(" {}", item->id);
       const T value = item->value<T>().value_or(T{});
-      if (value == value) members->push_back(value);  // NOLINT(misc-redundant-expression): NaN equals nothing
+      if (value == value) members.push_back(value);  // NOLINT(misc-redundant-expression): NaN equals nothing
     }
-    std::ranges::sort(*members);
-    return elementwise<T>({name, arrow::boolean(), {x}}, [members](T value) -> Bool {
-      const auto found = std::ranges::lower_bound(*members, value);
-      return found != members->end() && *found == value;
-    });
+    if constexpr (std::is_same_v<T, Int>) {
+      std::ranges::sort(members);
+      if (Wide{members.back()} - members.front() < kNear) return flag_members(step, members);
+    }
+    return hash_members(step, members);
   });
 }
 
@@ -141,7 +190,7 @@ Term compare(Comparison comparison, Term a, Term b) {
   using enum Comparison;
   if (comparison == NotEqual) return negate(compare(Equal, a, b));
   Terms alike = made_alike(a, b, comparison == Equal);
-  if (comparison == Equal) return test_alike("==", alike[0], alike[1], std::equal_to());
+  if (comparison == Equal) return test_alike("==", alike[0], alike[1], IsEqual());
   if (comparison == Greater || comparison == GreaterEqual) std::swap(alike[0], alike[1]);
   return comparison == Less || comparison == Greater
              ? test_alike("<", alike[0], alike[1], std::less())

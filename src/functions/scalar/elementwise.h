@@ -46,6 +46,26 @@ Term elementwise(Step step, Compute compute) {
   });
 }
 
+/// The same, but where `is_rare(values...)`, `compute_rare` gives the result, outside the vector loop.
+template <class... In, class Compute, class IsRare, class ComputeRare>
+Term elementwise(Step step, Compute compute, IsRare is_rare, ComputeRare compute_rare) {
+  using Out = std::invoke_result_t<Compute, In...>;
+  return row_step(std::move(step), [=](Inputs arguments, size_t count, Output room) {
+    with_typed<In...>(arguments, [&, out = room.as<Out>()](const In*... values) {
+      const Int has_rare = vectorized_for<Out, In...>([=] {
+        for (size_t i = 0; i < count; ++i) out[i] = compute(values[i]...);
+        Int any = 0;
+        for (size_t i = 0; i < count; ++i) any |= Int{is_rare(values[i]...)};
+        return any;
+      });
+      for (size_t i = 0; has_rare != 0 && i < count; ++i) {
+        if (is_rare(values[i]...)) out[i] = compute_rare(values[i]...);
+      }
+    });
+    return Values{room.data, all_valid(arguments, count, room.valid)};
+  });
+}
+
 /// The same for `failed = compute(result, values...)`, where a failure on a row that counts is an error
 /// with the message `explain(values...)`. A block is first given to `attempt`, which is like `compute` but
 /// may give up on values that do not suit vectors.
@@ -100,7 +120,7 @@ Term rowwise(Step step, Compute compute, KernelTraits traits = {}) {
   auto kernel = [compute](Inputs arguments, size_t count, Output room) {
     const Bool* valid = all_valid(arguments, count, room.valid);
     auto put = [room](size_t row, std::optional<Out> result) {
-      room.as<Out>()[row] = result.value_or(Out{});
+      room.as<Out>()[row] = result ? *result : Out{};
       room.valid[row] = result.has_value();
     };
     each_valid<In...>(

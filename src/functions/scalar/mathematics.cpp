@@ -1,4 +1,4 @@
-// The usual functions of numbers. Outside its domain, each gives NaN.
+// Signs, rounding and tests of numbers.
 
 #include <cmath>
 
@@ -7,47 +7,6 @@
 
 namespace shoal {
 namespace {
-
-template <class... Floats>
-struct Formula {
-  const char* signature;
-  const char* summary;
-  Float (*compute)(Floats...);
-};
-
-constexpr Formula<Float> kOfOne[] = {
-    {"cbrt(x)", "Cube root.", std::cbrt},
-    {"exp(x)", "e to the power of x.", std::exp},
-    {"expm1(x)", "exp(x) - 1, accurate near 0.", std::expm1},
-    {"log(x)", "Natural logarithm.", std::log},
-    {"log2(x)", "Logarithm to base 2.", std::log2},
-    {"log10(x)", "Logarithm to base 10.", std::log10},
-    {"log1p(x)", "log(1 + x), accurate near 0.", std::log1p},
-    {"sin(x)", "Sine of radians.", std::sin},
-    {"cos(x)", "Cosine of radians.", std::cos},
-    {"tan(x)", "Tangent of radians.", std::tan},
-    {"asin(x)", "Inverse sine.", std::asin},
-    {"acos(x)", "Inverse cosine.", std::acos},
-    {"atan(x)", "Inverse tangent.", std::atan},
-    {"sinh(x)", "Hyperbolic sine.", std::sinh},
-    {"cosh(x)", "Hyperbolic cosine.", std::cosh},
-    {"tanh(x)", "Hyperbolic tangent.", std::tanh},
-};
-
-constexpr Formula<Float, Float> kOfTwo[] = {
-    {"atan2(y, x)", "The angle of the point (x, y).", std::atan2},
-    {"hypot(x, y)", "The distance of the point (x, y) from the origin.", std::hypot},
-};
-
-template <class... Floats>
-void add_formula(Registry& registry, Formula<Floats...> formula) {
-  registry.scalar(formula.signature, formula.summary, [formula](Call& call) {
-    Step step{formula.signature, arrow::float64()};
-    for (const Argument& argument : call.named())
-      step.arguments.push_back(call.binder.bind(argument.value, to_float));
-    return elementwise<Floats...>(step, formula.compute);
-  });
-}
 
 template <class Compute>
 Term of_float(const char* name, Term x, Compute compute) {
@@ -114,6 +73,10 @@ Term sign_of(Term x) {
   x = to_number(x);
   if (x->type.is(Family::Float))
     return of_float("sign", x, [](Float value) { return value > 0 ? 1.0 : value < 0 ? -1.0 : value + 0.0; });
+  if (x->type.lane == Lane::Int) {
+    return elementwise<Int>({"sign", arrow::int64(), {x}},
+                            [](Int value) { return std::clamp<Int>(value, -1, 1); });
+  }
   const Term zero = x->graph->constant(Int{0});
   return subtract(compare(Comparison::Greater, x, zero), compare(Comparison::Less, x, zero));
 }
@@ -121,6 +84,17 @@ Term sign_of(Term x) {
 Term absolute(Term x) {
   x = decode(x);
   if (x->type.is(Family::Float)) return of_float("abs", x, [](Float value) { return std::abs(value); });
+  if (x->type.is(Family::Integer) && x->type.lane == Lane::Int) {
+    return checked<Int, Int>(
+        {"abs", arrow::int64(), {x}},
+        [](Int& size, Int value) {
+          size = std::max(value, static_cast<Int>(-static_cast<uint64_t>(value)));
+          return size < 0;
+        },
+        [](Int value) {
+          return fmt::format("abs({}) overflows int64. Use float(..) for an approximate result.", value);
+        });
+  }
   return x->type.storage == Storage::U64 ? x : multiply(x, sign_of(x));
 }
 
@@ -141,11 +115,9 @@ void add_mathematics(Registry& registry) {
   registry.scalar("is_finite(x)", "Whether it is neither NaN nor infinite.", [](Call& call) {
     return of_float("is_finite", call.get("x", to_float), [](Float x) -> Bool { return std::isfinite(x); });
   });
-  registry.scalar("sqrt(x)", "Square root.", [](Call& call) {
-    return of_float("sqrt", call.get("x", to_float), [](Float x) { return std::sqrt(x); });
+  registry.scalar("is_inf(x)", "Whether it is infinite, of either sign.", [](Call& call) {
+    return of_float("is_inf", call.get("x", to_float), [](Float x) -> Bool { return std::isinf(x); });
   });
-  for (const auto& formula : kOfOne) add_formula(registry, formula);
-  for (const auto& formula : kOfTwo) add_formula(registry, formula);
 }
 
 }  // namespace shoal

@@ -97,6 +97,10 @@ Term modulo(Term a, Term b);
 /// The type of a sum of such numbers or durations.
 Type widened(const Type& type);
 
+// formulas.cpp
+
+Term float_power(Term base, Term exponent);
+
 // text_building.cpp
 
 /// The texts end to end.

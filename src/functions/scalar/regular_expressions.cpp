@@ -25,6 +25,19 @@ Term replace_all(Term text, const std::string& pattern, const std::string& repla
                                                            Nulls::FromArguments, pattern, replacement);
 }
 
+// A pattern that only lists a few plain texts needs no RE2, which takes four times as long.
+std::optional<Term> match_plain_texts(Term text, Text pattern) {
+  constexpr int kFew = 4;
+  if (pattern.find_first_of("\\.^$*+?()[]{}") != Text::npos || std::ranges::count(pattern, '|') >= kFew)
+    return std::nullopt;
+  std::vector<std::string> parts(1);
+  for (const char byte : pattern) byte == '|' ? parts.emplace_back() : parts.back() += byte;
+  return elementwise<Text>(
+      {fmt::format("contains any {}", pattern), arrow::boolean(), {text}}, [parts](Text whole) -> Bool {
+        return std::ranges::any_of(parts, [=](Text part) { return search(whole, part) != Text::npos; });
+      });
+}
+
 std::string pattern_of(Call& call) {
   const std::string pattern = call.text("pattern");
   try {
@@ -135,7 +148,9 @@ void add_regular_expressions(Registry& registry) {
                   "Whether a regular expression matches anywhere in it. Anchor it with ^ and $.",
                   [](Call& call) {
                     const Term x = call.get("x", to_characters);
-                    return matches(x, pattern_of(call));
+                    const std::string pattern = pattern_of(call);
+                    const std::optional<Term> plain = match_plain_texts(x, pattern);
+                    return plain ? *plain : matches(x, pattern);
                   });
   registry.scalar("regex_extract(x, pattern, group = null)",
                   "A group of the first match, by number or name, or null if there is no match. By default "

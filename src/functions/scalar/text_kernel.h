@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "functions/scalar/elementwise.h"
+#include "functions/scalar/text_scan.h"
 
 namespace shoal {
 
@@ -13,9 +14,6 @@ inline Term to_characters(Term term) {
     fail_query("This needs text, not {}. Convert it with text(..).", term->type.name());
   return term;
 }
-
-/// Where `part` first stands in `text`, or npos.
-inline size_t search(Text text, Text part) { return text.find(part); }
 
 /// Writes the texts of one block end to end.
 class TextWriter {

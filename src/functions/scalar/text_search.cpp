@@ -17,7 +17,7 @@ size_t byte_position(Text text, Int character) {
 
 Text substring(Text text, Int start, Int stop) {
   const auto size = static_cast<Int>(text.size());
-  const bool is_ascii = text.size() <= kShortText && count_characters(text) == text.size();
+  const bool is_ascii = text.size() <= 2 * kScanBytes && count_characters(text) == text.size();
   auto position = [&](Int character) -> size_t {
     if (character >= size) return size;
     return is_ascii ? std::max<Int>(character < 0 ? character + size : character, 0)
@@ -98,9 +98,11 @@ void add_text_search(Registry& registry) {
                              [](Text text) { return static_cast<Int>(count_characters(text)); });
   });
   add_test(registry, "starts_with(x, part)", "Whether it starts with the plain text part.",
-           [](Text text, Text part) { return text.starts_with(part); });
+           [](Text text, Text part) { return stands_at(text, 0, part, text.size() >= part.size()); });
   add_test(registry, "ends_with(x, part)", "Whether it ends with the plain text part.",
-           [](Text text, Text part) { return text.ends_with(part); });
+           [](Text text, Text part) {
+             return stands_at(text, text.size() - part.size(), part, text.size() >= part.size());
+           });
   add_test(registry, "contains(x, part)",
            "Whether the plain text part stands in it. For a pattern, use regex_contains.",
            [](Text text, Text part) { return search(text, part) != Text::npos; });

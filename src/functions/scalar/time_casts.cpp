@@ -70,7 +70,7 @@ Term time_of_day(Term x) {
   x = refuse_numbers(x);
   if (x->type.is(Family::Text)) return parse_time(x, {.type = arrow::time64(arrow::TimeUnit::MICRO)});
   if (x->type.is(Family::Time)) return x;
-  const Term steps = steps_of_day(x);
+  const Term steps = steps_since(x, kDay);
   const auto unit = unit_for(x->type.tick());
   return retype(steps, x->type.tick() > 1000 ? arrow::time32(unit) : arrow::time64(unit));
 }
@@ -258,11 +258,10 @@ Term day_of(Term moment) {
       [](Int number) { return fmt::format("A time {} days from 1970 is beyond the calendar.", number); });
 }
 
-Term steps_of_day(Term time) {
-  if (time->type.is(Family::Time)) return steps_of(time);
-  if (to_moment(time)->type.is(Family::Date))
+Term steps_since(Term time, Int cycle) {
+  if (to_clock_or_moment(time)->type.is(Family::Date))
     fail_query("A date has no time of day. For its midnight, use timestamp(..).");
-  return modulo(steps_of(local_time(time)), time->graph->constant(kDay / time->type.tick()));
+  return modulo(steps_of(local_time(time)), time->graph->constant(cycle / time->type.tick()));
 }
 
 std::optional<Wide> parse_duration(Text text) {

@@ -191,8 +191,9 @@ class TimeParser {
     if (read.offset && !zone_) complain(text, "has an offset, so pass a zone, such as zone = \"UTC\"");
     const Int fraction = whole_seconds(read.nanosecond * per_second_, kSecond);
     if (fraction * kSecond != read.nanosecond * per_second_)
-      complain(text, reading_.type.is(Family::Time) ? "has digits beyond the microsecond"
-                                                    : "has digits that this unit lacks. Pass unit = \"ns\"");
+      complain(text, reading_.type.is(Family::Time)
+                         ? "has digits beyond the microsecond"
+                         : "has digits that this unit lacks. Pass a finer one, such as unit = \"ns\"");
     const Wide steps = Wide{*seconds - read.offset.value_or(0)} * per_second_ + fraction;
     if (steps != static_cast<Int>(steps))
       complain(text, "is outside the years 1677 to 2262 that nanoseconds reach");

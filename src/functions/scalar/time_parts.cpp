@@ -17,8 +17,7 @@ void add_clock_part(Registry& registry, const char* signature, const char* summa
   registry.scalar(signature, summary, [=](Call& call) {
     const Term time = call.get("x", to_clock_or_moment);
     const Int tick = time->type.tick();
-    Term steps = steps_of_day(time);
-    if (cycle < kDay) steps = modulo(steps, call.graph.constant(cycle / tick));
+    const Term steps = steps_since(time, cycle);
     return retype(unit > tick ? floor_divide(steps, call.graph.constant(unit / tick))
                               : multiply(steps, call.graph.constant(tick / unit)),
                   arrow::int32());

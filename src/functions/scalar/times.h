@@ -87,8 +87,8 @@ Term in_zone(Term local, const std::string& zone, Ambiguous ambiguous);
 std::optional<Int> instant_of(Int local, Int per_second, const Zone& zone, Ambiguous ambiguous);
 /// The local day of a date or timestamp as a date32, within the calendar's reach.
 Term day_of(Term moment);
-/// The local time of day of a timestamp or a time, as a count of the same steps since midnight.
-Term steps_of_day(Term time);
+/// The steps of a timestamp or a time since its clock last showed a whole `cycle`, such as a day.
+Term steps_since(Term time, Int cycle);
 /// A time of any kind as its count of steps.
 inline Term steps_of(Term time) { return retype(time, arrow::int64()); }
 /// From parts like "1h30m" or "1.5d".

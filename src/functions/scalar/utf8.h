@@ -1,6 +1,8 @@
 #pragma once
 
-#include "core/text.h"
+#include <string>
+
+#include "functions/scalar/text_scan.h"
 
 namespace shoal {
 
@@ -9,12 +11,15 @@ namespace shoal {
 inline bool continues_character(char byte) { return (byte & 0xc0) == 0x80; }
 
 inline size_t count_characters(Text text) {
-  if (text.size() > kShortText) return text.size() - std::ranges::count_if(text, continues_character);
-  constexpr uint64_t kOnes = 0x0101010101010101;
-  uint64_t continuing = 0;
-  for (const uint64_t word : padded_words<kShortText / sizeof(uint64_t)>(text, text.size()))
-    continuing += word >> 7 & ~word >> 6 & kOnes;
-  return text.size() - (continuing * kOnes >> 56);
+  if (!can_overread(text)) [[unlikely]]
+    return text.size() - std::ranges::count_if(text, continues_character);
+  size_t characters = text.size();
+  for (size_t at = 0; at < text.size(); at += kScanBytes) {
+    const uint32_t continuing =
+        flag_bytes(text.data() + at, [](auto bytes) { return bytes < -64; }) & first_flags(text.size() - at);
+    if (continuing != 0) characters -= std::popcount(continuing);
+  }
+  return characters;
 }
 
 /// Where the character after the one at `at` starts.
