@@ -194,6 +194,28 @@ def repeated_keys(shape: Shape, random: Generator) -> Tables:
     return {"input": side(shape.share(5), "x"), "other": side(shape.share(10), "y")}
 
 
+def numbers(shape: Shape, random: Generator) -> Tables:
+    draw = partial(random.integers, 1, size=shape.rows)
+    x, y = random.random(shape.rows), 100 * random.random(shape.rows)
+    return {"input": pa.table({"x": x, "y": y, "i": draw(10**6), "j": draw(1000)})}
+
+
+def phrases(shape: Shape, random: Generator) -> Tables:
+    """Texts like "beta-gamma-4711", and their numbers alone."""
+    words = pa.array(["alpha", "beta", "gamma", "delta", "epsilon", "pi", "omega"])
+    first_word, second_word = (words.take(uniform(random, len(words), shape.rows) - 1) for _ in range(2))
+    digits = text(uniform(random, 10**6, shape.rows))
+    phrase = pc.binary_join_element_wise(first_word, second_word, digits, "-")
+    return {"input": pa.table({"phrase": phrase, "digits": digits})}
+
+
+def moments(shape: Shape, random: Generator) -> Tables:
+    """Unsorted times from 1970 to 2023: plain, with a zone, and as the digits of their dates."""
+    at = pa.array(random.integers(17 * 10**14, size=shape.rows), pa.timestamp("us"))
+    day = pc.replace_substring(at.cast(pa.date32()).cast(pa.string()), "-", "")
+    return {"input": pa.table({"at": at, "zoned": at.cast(pa.timestamp("us", "Europe/Berlin")), "ymd": day})}
+
+
 DATA_SETS: dict[str, Callable[[Shape, Generator], Tables]] = {
     "first": first,
     "wide_keys": wide_keys,
@@ -209,6 +231,9 @@ DATA_SETS: dict[str, Callable[[Shape, Generator], Tables]] = {
     "trades": trades,
     "events": events,
     "repeated_keys": repeated_keys,
+    "numbers": numbers,
+    "phrases": phrases,
+    "moments": moments,
 }
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from string import ascii_lowercase
+from string import ascii_letters
 from typing import Literal
 
 import numpy as np
@@ -41,13 +41,15 @@ class Digest:
 
 
 def as_numbers(column: pa.ChunkedArray) -> Numbers:
-    """Text gives the number that it ends in, and null gives NaN."""
+    """Text gives the number that it ends in, a time its count of steps, and null NaN."""
     if pa.types.is_dictionary(column.type):
         merged = column.combine_chunks()
         labels = pa.array(as_numbers(pa.chunked_array([merged.dictionary])))
         column = labels.take(merged.indices)
     elif column.type in (pa.string(), pa.large_string(), pa.string_view()):
-        column = pc.ascii_ltrim(column.cast(pa.large_string()), ascii_lowercase + "-").cast(pa.int64())
+        column = pc.ascii_ltrim(column.cast(pa.large_string()), ascii_letters + "-").cast(pa.int64())
+    elif pa.types.is_temporal(column.type):
+        column = column.cast(pa.int32() if column.type.bit_width == 32 else pa.int64())
     return np.asarray(column.cast(pa.float64(), safe=False))
 
 

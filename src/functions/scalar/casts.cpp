@@ -56,12 +56,13 @@ bool fails_to_parse(Number& number, Text digits) {
 
 // Text like "-12.50" or "1e3" in steps of 10^-scale, if it is a whole number of them.
 std::optional<Wide> parse_decimal(Text text, Int scale) {
-  const size_t mark = std::min({text.find('e'), text.find('E'), text.size()});
+  const size_t mark =
+      std::ranges::find_if(text, [](char byte) { return (byte | 0x20) == 'e'; }) - text.begin();
   int32_t exponent = 0;
   if (mark < text.size() && fails_to_parse(exponent, text.substr(mark + 1))) return std::nullopt;
   const bool is_negative = text.starts_with('-');
   const Text digits = text.substr(0, mark).substr(is_negative || text.starts_with('+') ? 1 : 0);
-  const size_t point = std::min(digits.find('.'), digits.size());
+  const size_t point = std::ranges::find(digits, '.') - digits.begin();
   if (digits.size() == (point < digits.size() ? 1 : 0)) return std::nullopt;
   Int places =
       static_cast<Int>(point) + exponent + scale;  // of the digits to come, those that are whole steps

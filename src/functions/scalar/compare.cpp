@@ -22,6 +22,12 @@ struct IsEqual {
   bool operator()(auto a, auto b) const { return a == b; }
 };
 
+// The constant's own checks then stay out of the loop.
+Term equals_text(Term x, Text constant) {
+  return elementwise<Text>({fmt::format("== {}", constant), arrow::boolean(), {x}},
+                           [constant](Text text) -> Bool { return same_text(text, constant); });
+}
+
 // The code of a constant among a dictionary's levels, so that codes can be compared in place of text.
 std::optional<Term> level_code(Term coded, Term constant, bool is_equality) {
   const std::optional<Int> level = level_of(constant, coded->type);
@@ -122,7 +128,14 @@ Term flag_members(const Step& step, const std::vector<Int>& members) {
   const uint64_t beyond = members.back() - least + 1;
   const Buffer<Bool> flags(beyond + 1, 0);
   for (const Int member : members) flags[member - least] = 1;
-  return elementwise<Int>(step, [=](Int value) { return flags[std::min(value - least, beyond)]; });
+  return row_step(step, [=](Inputs arguments, size_t count, Output room) {
+    Index places[kBlockRows];
+    vectorized([count, least, beyond, values = arguments[0].as<uint64_t>(), to = +places] {
+      for (size_t i = 0; i < count; ++i) to[i] = std::min(values[i] - least, beyond);
+    });
+    gather(sizeof(Bool), flags.data(), places, count, room.data);
+    return Values{room.data, arguments[0].valid};
+  });
 }
 
 // The table is sparse, so that most values are settled by their first slot.
@@ -190,6 +203,9 @@ Term compare(Comparison comparison, Term a, Term b) {
   using enum Comparison;
   if (comparison == NotEqual) return negate(compare(Equal, a, b));
   Terms alike = made_alike(a, b, comparison == Equal);
+  const std::optional<Text> constant =
+      alike[1]->type.lane == Lane::Text ? alike[1]->value<Text>() : std::nullopt;
+  if (comparison == Equal && constant) return equals_text(alike[0], *constant);
   if (comparison == Equal) return test_alike("==", alike[0], alike[1], IsEqual());
   if (comparison == Greater || comparison == GreaterEqual) std::swap(alike[0], alike[1]);
   return comparison == Less || comparison == Greater

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-
 #include "functions/scalar/exact_floats.h"
 
 /// Exponentials, logarithms and angles. The C library picks its code by the processor, which changes last
@@ -22,22 +20,26 @@ constexpr FloatPair kAtanOfHalf = {0x1.dac670561bb4fp-2, 0x1.a2b7f222f65e2p-56};
 
 constexpr Float factorial(int n) { return n <= 1 ? 1 : n * factorial(n - 1); }
 
-/// The sum of `coefficient(n) * x^n` for `n` below an even `kTerms`, in two chains that run side by side.
-template <int kTerms, class Coefficient>
-Float series(Float x, Coefficient /*coefficient*/) {
-  static constexpr auto kCoefficients = [] {
-    std::array<Float, kTerms> all{};
-    for (int n = 0; n < kTerms; ++n) all[n] = Coefficient()(n);
-    return all;
-  }();
-  Float even = kCoefficients[kTerms - 2];
-  Float odd = kCoefficients[kTerms - 1];
-#pragma GCC unroll 16
-  for (int n = kTerms - 4; n >= 0; n -= 2) {
-    even = even * (x * x) + kCoefficients[n];
-    odd = odd * (x * x) + kCoefficients[n + 1];
+template <int kPowerOfTwo>
+Float squared_up_to(Float x) {
+  if constexpr (kPowerOfTwo == 1) {
+    return x;
+  } else {
+    return squared_up_to<kPowerOfTwo / 2>(x * x);
   }
-  return even + odd * x;
+}
+
+/// The sum of `coefficient(kFirst + n) * x^n` for `n` below `kTerms`. Estrin's scheme keeps the chain short.
+template <int kTerms, int kFirst = 0, class Coefficient>
+Float series(Float x, Coefficient coefficient) {
+  if constexpr (kTerms == 1) {
+    constexpr Float kOnly = Coefficient()(kFirst);
+    return kOnly;
+  } else {
+    constexpr int kHalf = std::bit_floor(unsigned{kTerms - 1});
+    return series<kHalf, kFirst>(x, coefficient) +
+           squared_up_to<kHalf>(x) * series<kTerms - kHalf, kFirst + kHalf>(x, coefficient);
+  }
 }
 
 /// A NaN stays.
@@ -108,7 +110,7 @@ inline Float tanh(Float x) {
 
 // Logarithms
 
-/// For a positive, finite x: to about 58 bits, or to 64 if `kFine`.
+/// For a positive, finite x: to about 56 bits, or to 64 if `kFine`.
 template <bool kFine>
 FloatPair split_log(Float x) {
   constexpr auto kRootOfHalf = std::bit_cast<uint64_t>(0x1.6a09e667f3bcdp-1);
@@ -123,22 +125,28 @@ FloatPair split_log(Float x) {
   const FloatPair divisor = ordered_sum(2, excess);
   const Float inverse = 1 / divisor.high;
   const Float s = excess * inverse;
-  const FloatPair undone = exact_product(s, divisor.high);
-  const Float s_low = ((excess - undone.high) - undone.low - s * divisor.low) * inverse;
   const Float square = s * s;
-  const Float higher = square * series<10>(square, [](int n) { return 1.0 / (2 * n + 5); });
-  FloatPair tail = {s * square * (kThird.high + higher)};
-  if constexpr (kFine)
-    tail = exact_product(s, s) * FloatPair{s} * exact_sum(kThird.high, higher + kThird.low);
-  const FloatPair half = ordered_sum(s, tail.high);
-  const FloatPair sum = ordered_sum(exponent * kLn2.high, 2 * half.high);
-  return ordered_sum(sum.high,
-                     sum.low + 2 * (half.low + tail.low + s_low * (1 + square)) + exponent * kLn2.low);
+  const Float higher = square * series<kFine ? 10 : 9>(square, [](int n) { return 1.0 / (2 * n + 5); });
+  FloatPair part = {};
+  if constexpr (kFine) {
+    const FloatPair undone = exact_product(s, divisor.high);
+    const Float s_low = ((excess - undone.high) - undone.low - s * divisor.low) * inverse;
+    const FloatPair tail = exact_product(s, s) * FloatPair{s} * ordered_sum(kThird.high, higher + kThird.low);
+    const FloatPair half = ordered_sum(s, tail.high);
+    part = {2 * half.high, 2 * (half.low + tail.low + s_low * (1 + square))};
+  } else {
+    // 2 s = excess - excess^2 / 2 + s excess^2 / 2, which leaves the rounded s to small terms only.
+    const FloatPair half_square = exact_product(0.5 * excess, excess);
+    part = ordered_sum(excess, -half_square.high);
+    part.low += s * (half_square.high + 2 * square * (kThird.high + higher)) - half_square.low;
+  }
+  const FloatPair sum = ordered_sum(exponent * kLn2.high, part.high);
+  return ordered_sum(sum.high, (sum.low + exponent * kLn2.low) + part.low);
 }
 
 /// `result` if x is positive and finite, else what any logarithm gives there.
 inline Float log_or_limit(Float x, Float result) {
-  const Float limit = x == 0 ? -kInfinity : std::sqrt(x);
+  const Float limit = x == 0 ? -kInfinity : x * kInfinity * (x < 0 ? 0 : 1);
   return (x > 0) & (x < kInfinity) ? result : limit;
 }
 
