@@ -230,6 +230,10 @@ inline constexpr Function case_when{"case_when"};
 /// The first value that is not null.
 inline constexpr Function coalesce{"coalesce"};
 
+/// `clip(x, low = null, high = null)`
+/// x, raised to low and then lowered to high. A null bound is no bound.
+inline constexpr Function clip{"clip"};
+
 /// `least(x..)`
 /// The smallest of the values that are not null.
 inline constexpr Function least{"least"};
@@ -270,6 +274,10 @@ inline constexpr Function is_nan{"is_nan"};
 /// Whether it is neither NaN nor infinite.
 inline constexpr Function is_finite{"is_finite"};
 
+/// `is_inf(x)`
+/// Whether it is infinite, of either sign.
+inline constexpr Function is_inf{"is_inf"};
+
 /// `sqrt(x)`
 /// Square root.
 inline constexpr Function sqrt{"sqrt"};
@@ -281,6 +289,10 @@ inline constexpr Function cbrt{"cbrt"};
 /// `exp(x)`
 /// e to the power of x.
 inline constexpr Function exp{"exp"};
+
+/// `exp2(x)`
+/// 2 to the power of x.
+inline constexpr Function exp2{"exp2"};
 
 /// `expm1(x)`
 /// exp(x) - 1, accurate near 0.
@@ -326,6 +338,10 @@ inline constexpr Function acos{"acos"};
 /// Inverse tangent.
 inline constexpr Function atan{"atan"};
 
+/// `atan2(y, x)`
+/// The angle of the point (x, y).
+inline constexpr Function atan2{"atan2"};
+
 /// `sinh(x)`
 /// Hyperbolic sine.
 inline constexpr Function sinh{"sinh"};
@@ -338,13 +354,33 @@ inline constexpr Function cosh{"cosh"};
 /// Hyperbolic tangent.
 inline constexpr Function tanh{"tanh"};
 
-/// `atan2(y, x)`
-/// The angle of the point (x, y).
-inline constexpr Function atan2{"atan2"};
+/// `asinh(x)`
+/// Inverse hyperbolic sine.
+inline constexpr Function asinh{"asinh"};
+
+/// `acosh(x)`
+/// Inverse hyperbolic cosine.
+inline constexpr Function acosh{"acosh"};
+
+/// `atanh(x)`
+/// Inverse hyperbolic tangent.
+inline constexpr Function atanh{"atanh"};
 
 /// `hypot(x, y)`
 /// The distance of the point (x, y) from the origin.
 inline constexpr Function hypot{"hypot"};
+
+/// `degrees(x)`
+/// Radians as degrees.
+inline constexpr Function degrees{"degrees"};
+
+/// `radians(x)`
+/// Degrees as radians.
+inline constexpr Function radians{"radians"};
+
+/// `copysign(x, y)`
+/// The size of x with the sign of y.
+inline constexpr Function copysign{"copysign"};
 
 /// `int(x, *, strict = true)`
 /// A number, a boolean or text as an int64. Losing a value is an error, or null unless strict.

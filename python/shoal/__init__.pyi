@@ -177,6 +177,8 @@ def case_when(*condition_and_values: t.Value, default: t.Value = None) -> Expr:
     """The value after the first condition that is true. A null condition counts as false."""
 def coalesce(*xs: t.Value) -> Expr:
     """The first value that is not null."""
+def clip(x: t.Value, low: t.Value = None, high: t.Value = None) -> Expr:
+    """x, raised to low and then lowered to high. A null bound is no bound."""
 def least(*xs: t.Value) -> Expr:
     """The smallest of the values that are not null."""
 def greatest(*xs: t.Value) -> Expr:
@@ -197,12 +199,16 @@ def is_nan(x: t.Value) -> Expr:
     """Whether it is NaN, which is a value and not a null."""
 def is_finite(x: t.Value) -> Expr:
     """Whether it is neither NaN nor infinite."""
+def is_inf(x: t.Value) -> Expr:
+    """Whether it is infinite, of either sign."""
 def sqrt(x: t.Value) -> Expr:
     """Square root."""
 def cbrt(x: t.Value) -> Expr:
     """Cube root."""
 def exp(x: t.Value) -> Expr:
     """e to the power of x."""
+def exp2(x: t.Value) -> Expr:
+    """2 to the power of x."""
 def expm1(x: t.Value) -> Expr:
     """exp(x) - 1, accurate near 0."""
 def log(x: t.Value) -> Expr:
@@ -225,16 +231,28 @@ def acos(x: t.Value) -> Expr:
     """Inverse cosine."""
 def atan(x: t.Value) -> Expr:
     """Inverse tangent."""
+def atan2(y: t.Value, x: t.Value) -> Expr:
+    """The angle of the point (x, y)."""
 def sinh(x: t.Value) -> Expr:
     """Hyperbolic sine."""
 def cosh(x: t.Value) -> Expr:
     """Hyperbolic cosine."""
 def tanh(x: t.Value) -> Expr:
     """Hyperbolic tangent."""
-def atan2(y: t.Value, x: t.Value) -> Expr:
-    """The angle of the point (x, y)."""
+def asinh(x: t.Value) -> Expr:
+    """Inverse hyperbolic sine."""
+def acosh(x: t.Value) -> Expr:
+    """Inverse hyperbolic cosine."""
+def atanh(x: t.Value) -> Expr:
+    """Inverse hyperbolic tangent."""
 def hypot(x: t.Value, y: t.Value) -> Expr:
     """The distance of the point (x, y) from the origin."""
+def degrees(x: t.Value) -> Expr:
+    """Radians as degrees."""
+def radians(x: t.Value) -> Expr:
+    """Degrees as radians."""
+def copysign(x: t.Value, y: t.Value) -> Expr:
+    """The size of x with the sign of y."""
 def int(x: t.Value, *, strict: t.Flag = True) -> Expr:
     """A number, a boolean or text as an int64. Losing a value is an error, or null unless strict."""
 def float(x: t.Value, *, strict: t.Flag = True) -> Expr:

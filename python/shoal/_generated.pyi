@@ -158,6 +158,8 @@ class Functions:
         """The value after the first condition that is true. A null condition counts as false."""
     def coalesce(self, /, *xs: t.Value) -> Expr:
         """The first value that is not null."""
+    def clip(self, /, low: t.Value = None, high: t.Value = None) -> Expr:
+        """x, raised to low and then lowered to high. A null bound is no bound."""
     def least(self, /, *xs: t.Value) -> Expr:
         """The smallest of the values that are not null."""
     def greatest(self, /, *xs: t.Value) -> Expr:
@@ -178,12 +180,16 @@ class Functions:
         """Whether it is NaN, which is a value and not a null."""
     def is_finite(self, /) -> Expr:
         """Whether it is neither NaN nor infinite."""
+    def is_inf(self, /) -> Expr:
+        """Whether it is infinite, of either sign."""
     def sqrt(self, /) -> Expr:
         """Square root."""
     def cbrt(self, /) -> Expr:
         """Cube root."""
     def exp(self, /) -> Expr:
         """e to the power of x."""
+    def exp2(self, /) -> Expr:
+        """2 to the power of x."""
     def expm1(self, /) -> Expr:
         """exp(x) - 1, accurate near 0."""
     def log(self, /) -> Expr:
@@ -206,16 +212,28 @@ class Functions:
         """Inverse cosine."""
     def atan(self, /) -> Expr:
         """Inverse tangent."""
+    def atan2(self, /, x: t.Value) -> Expr:
+        """The angle of the point (x, y)."""
     def sinh(self, /) -> Expr:
         """Hyperbolic sine."""
     def cosh(self, /) -> Expr:
         """Hyperbolic cosine."""
     def tanh(self, /) -> Expr:
         """Hyperbolic tangent."""
-    def atan2(self, /, x: t.Value) -> Expr:
-        """The angle of the point (x, y)."""
+    def asinh(self, /) -> Expr:
+        """Inverse hyperbolic sine."""
+    def acosh(self, /) -> Expr:
+        """Inverse hyperbolic cosine."""
+    def atanh(self, /) -> Expr:
+        """Inverse hyperbolic tangent."""
     def hypot(self, /, y: t.Value) -> Expr:
         """The distance of the point (x, y) from the origin."""
+    def degrees(self, /) -> Expr:
+        """Radians as degrees."""
+    def radians(self, /) -> Expr:
+        """Degrees as radians."""
+    def copysign(self, /, y: t.Value) -> Expr:
+        """The size of x with the sign of y."""
     def int(self, /, *, strict: t.Flag = True) -> Expr:
         """A number, a boolean or text as an int64. Losing a value is an error, or null unless strict."""
     def float(self, /, *, strict: t.Flag = True) -> Expr:

@@ -285,6 +285,7 @@ def test_nanoseconds_are_kept():
 
 def test_seconds_with_fractions():
     lengths = [timedelta(days=-3, microseconds=5), timedelta(0), None, timedelta(hours=36.5)]
+    agrees("if_else(d > 0, d, 0)", lambda d: max(d, timedelta(0)), d=lengths)
     agrees("total_seconds(d)", timedelta.total_seconds, d=lengths)
     agrees(
         'from_epoch(x, zone = "UTC")',

@@ -249,11 +249,15 @@ Type unified_type(const Terms& terms) {
   // A literal such as 0 should not push uint64 into a signed type.
   const bool has_unsigned =
       std::ranges::any_of(terms, [](Term term) { return term->type.storage == Storage::U64; });
+  const auto duration =
+      std::ranges::find_if(terms, [](Term term) { return term->type.is(Family::Duration); });
   auto type_of = [&](Term term) {
     const bool is_natural =
         term->type.is(Family::Integer) && term->type.lane == Lane::Int && term->value<Int>() >= 0;
     // Nor should one of its levels turn an ordered dictionary into plain text.
     if (ordered != terms.end() && level_of(term, (*ordered)->type) >= 0) return (*ordered)->type;
+    // Zero is the same in every unit.
+    if (duration != terms.end() && is_natural && term->value<Int>() == 0) return (*duration)->type;
     return has_unsigned && is_natural ? Type(arrow::uint64()) : term->type;
   };
   Type type = type_of(terms[0]);
