@@ -52,6 +52,7 @@ TEST_F(Manual, WhatCppCannotSpellHasAName) {
                             shoal::across(shoal::parse("columns(numeric)"), shoal::each_column() * 2)}),
               "select(a = amount ** 2, b = amount // 3, c = amount in [1, 4], d = amount, shop,"
               "       amount = amount * 2)");
+  // NOLINTNEXTLINE(misc-redundant-expression): each side names a column of its own table
   expect_same(sales.join(sales, {{"on", fn::closest(amount > amount)}}),
               "join(input, on = closest(amount > amount))");
 }
