@@ -34,6 +34,8 @@ bool written_alike(const Expr& one, const Expr& other) {
   const Expr::Node& a = expanded(one).node();
   const Expr::Node& b = expanded(other).node();
   if (&a == &b) return true;
+  // A value's name is its text, but two functions may share one.
+  if (a.kind == Syntax::Object && !object_of<std::shared_ptr<arrow::Scalar>>(one)) return false;
   return a.kind == b.kind && a.name == b.name && a.value == b.value &&
          std::ranges::equal(a.arguments, b.arguments, [](const Argument& x, const Argument& y) {
            return x.name == y.name && written_alike(x.value, y.value);

@@ -29,7 +29,7 @@ std::vector<std::string> strings_of(const std::vector<nb::bytes>& texts) {
 }
 
 template <class Work>
-auto working(Work work) {
+auto working(const Work& work) {
   const Working guard;
   return work();
 }

@@ -25,12 +25,10 @@ COUNTS = {"n", "i", "start", "stop"}
 
 
 def annotated(entry: Entry, parameter: inspect.Parameter) -> str:
-    if parameter.kind is parameter.VAR_POSITIONAL:
-        return f"*{parameter.name}: t.{TYPE_OF_ROLE[entry.other_positions]}"
-    if parameter.kind is parameter.VAR_KEYWORD:
-        return f"**{parameter.name}: t.{TYPE_OF_ROLE[entry.other_keywords]}"
-    role, default = entry.roles[parameter.name], parameter.default
+    role, default = entry.role_of(parameter), parameter.default
     kind = TYPE_OF_ROLE[role]
+    if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+        return f"{parameter}: t.{kind}"
     if role is Role.VALUE and (entry.kind != "scalar" or isinstance(default, bool)):
         kind = "Whole" if parameter.name in COUNTS else TYPE_OF_DEFAULT.get(type(default), kind)
     if default is parameter.empty:
@@ -50,7 +48,7 @@ def definition(entry: Entry, signature: inspect.Signature, result: str, indent: 
     if len(head) > WIDTH:
         listed = "".join(f"{inner}{part},\n" for part in parts)
         head = f"{indent}def {entry.name}(\n{listed}{indent}) -> {result}:"
-    summary = entry.summary.replace("\\", "\\\\").replace('"', "'")
+    summary = entry.docstring().replace("\n\n", " ").replace("\\", "\\\\").replace('"', "'")
     return f"{head}\n" + textwrap.fill(
         f'"""{summary}"""', WIDTH, initial_indent=inner, subsequent_indent=inner
     )

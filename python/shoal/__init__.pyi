@@ -23,55 +23,61 @@ from shoal._table import scan as scan
 __version__: t.Text
 
 def n(*, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-    """The number of rows."""
+    """The number of rows. In `where`, a string is pipeline text."""
 def count(x: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-    """The number of values that are not null."""
+    """The number of values that are not null. In `where`, a string is pipeline text."""
 def sum(x: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-    """The sum: exact for integers and decimals, with booleans as 0 and 1."""
+    """The sum: exact for integers and decimals, with booleans as 0 and 1. In `where`, a string is pipeline
+    text."""
 def prod(x: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-    """The product: exact for integers."""
+    """The product: exact for integers. In `where`, a string is pipeline text."""
 def mean(x: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-    """The mean of numbers, durations or timestamps."""
+    """The mean of numbers, durations or timestamps. In `where`, a string is pipeline text."""
 def weighted_mean(x: t.Column, w: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-    """The mean of x with the weights w."""
+    """The mean of x with the weights w. In `where`, a string is pipeline text."""
 def var(x: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-    """The variance, over n - 1. Null for one value."""
+    """The variance, over n - 1. Null for one value. In `where`, a string is pipeline text."""
 def sd(x: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-    """The standard deviation, over n - 1. Null for one value."""
+    """The standard deviation, over n - 1. Null for one value. In `where`, a string is pipeline text."""
 def cov(x: t.Column, y: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-    """The covariance of the complete pairs, over n - 1."""
+    """The covariance of the complete pairs, over n - 1. In `where`, a string is pipeline text."""
 def cor(x: t.Column, y: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-    """Pearson's correlation of the complete pairs."""
+    """Pearson's correlation of the complete pairs. In `where`, a string is pipeline text."""
 def min(x: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-    """The least value."""
+    """The least value. In `where`, a string is pipeline text."""
 def max(x: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-    """The greatest value."""
+    """The greatest value. In `where`, a string is pipeline text."""
 def any(x: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-    """Whether some value is true."""
+    """Whether some value is true. In `where`, a string is pipeline text."""
 def all(x: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-    """Whether every value is true."""
+    """Whether every value is true. In `where`, a string is pipeline text."""
 def first(x: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = False) -> Expr:
-    """The value on the first row."""
+    """The value on the first row. In `where`, a string is pipeline text."""
 def last(x: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = False) -> Expr:
-    """The value on the last row."""
+    """The value on the last row. In `where`, a string is pipeline text."""
 def nth(x: t.Column, i: t.Whole, *, where: t.Condition = True, skip_nulls: t.Flag = False) -> Expr:
-    """The value on row i, from 0, or from the end if negative. Null outside the group."""
+    """The value on row i, from 0, or from the end if negative. Null outside the group. In `where`, a string
+    is pipeline text."""
 def min_by(x: t.Column, key: t.Name, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-    """x on the earliest row with the least key."""
+    """x on the earliest row with the least key. In `key`, a string is a column's name. In `where`, a string
+    is pipeline text."""
 def max_by(x: t.Column, key: t.Name, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-    """x on the earliest row with the greatest key."""
+    """x on the earliest row with the greatest key. In `key`, a string is a column's name. In `where`, a
+    string is pipeline text."""
 def same(x: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-    """The group's one value. More than one is an error."""
+    """The group's one value. More than one is an error. In `where`, a string is pipeline text."""
 def median(x: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-    """The middle value, or the mean of the middle two."""
+    """The middle value, or the mean of the middle two. In `where`, a string is pipeline text."""
 def quantile(x: t.Column, p: t.Value, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-    """The value a share p of the way through the sorted values, interpolated linearly."""
+    """The value a share p of the way through the sorted values, interpolated linearly. In `where`, a string
+    is pipeline text."""
 def n_distinct(x: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-    """The number of different values that are not null."""
+    """The number of different values that are not null. In `where`, a string is pipeline text."""
 def mode(x: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-    """The most frequent value. A tie goes to the earliest."""
+    """The most frequent value. A tie goes to the earliest. In `where`, a string is pipeline text."""
 def trapz(x: t.Column, y: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-    """The area under y along x, by trapezoids between rows in their order."""
+    """The area under y along x, by trapezoids between rows in their order. In `where`, a string is pipeline
+    text."""
 def interp(
     at: t.Value,
     x: t.Column,
@@ -80,7 +86,8 @@ def interp(
     where: t.Condition = True,
     skip_nulls: t.Flag = True,
 ) -> Expr:
-    """y where x is at, on the line between its neighbours. Beyond the ends, the end's y."""
+    """y where x is at, on the line between its neighbours. Beyond the ends, the end's y. In `where`, a string
+    is pipeline text."""
 def join_text(
     x: t.Column,
     separator: t.Value,
@@ -88,39 +95,46 @@ def join_text(
     where: t.Condition = True,
     skip_nulls: t.Flag = True,
 ) -> Expr:
-    """The texts in row order, with the separator between them."""
+    """The texts in row order, with the separator between them. In `where`, a string is pipeline text."""
 def rank(*keys: t.Name) -> Expr:
-    """The row's place in sorted order, from 1. Ties share the lowest."""
+    """The row's place in sorted order, from 1. Ties share the lowest. In `keys`, a string is a column's
+    name."""
 def dense_rank(*keys: t.Name) -> Expr:
-    """Like rank, without gaps after ties."""
+    """Like rank, without gaps after ties. In `keys`, a string is a column's name."""
 def ntile(key: t.Name, n: t.Whole) -> Expr:
-    """Which of n equal parts of the sorted rows this one is in, from 1. Larger parts come first."""
+    """Which of n equal parts of the sorted rows this one is in, from 1. Larger parts come first. In `key`, a
+    string is a column's name."""
 def lag(x: t.Column, n: t.Whole = 1, default: t.Value = None, *, order_by: t.Name | None = None) -> Expr:
-    """The value n rows earlier, or the default outside the group."""
+    """The value n rows earlier, or the default outside the group. In `order_by`, a string is a column's
+    name."""
 def lead(x: t.Column, n: t.Whole = 1, default: t.Value = None, *, order_by: t.Name | None = None) -> Expr:
-    """The value n rows later, or the default outside the group."""
+    """The value n rows later, or the default outside the group. In `order_by`, a string is a column's
+    name."""
 def diff(x: t.Column, n: t.Whole = 1, default: t.Value = None, *, order_by: t.Name | None = None) -> Expr:
-    """x less its value n rows earlier, or the default where there is no such row."""
+    """x less its value n rows earlier, or the default where there is no such row. In `order_by`, a string is
+    a column's name."""
 def fill_forward(x: t.Column, *, order_by: t.Name | None = None) -> Expr:
-    """x, with each null replaced by the last value before it."""
+    """x, with each null replaced by the last value before it. In `order_by`, a string is a column's name."""
 def fill_backward(x: t.Column, *, order_by: t.Name | None = None) -> Expr:
-    """x, with each null replaced by the next value after it."""
+    """x, with each null replaced by the next value after it. In `order_by`, a string is a column's name."""
 def row_index(*, order_by: t.Name | None = None) -> Expr:
-    """The row's position in its group, from 0."""
+    """The row's position in its group, from 0. In `order_by`, a string is a column's name."""
 def cumsum(x: t.Column, *, order_by: t.Name | None = None) -> Expr:
-    """The sum so far."""
+    """The sum so far. In `order_by`, a string is a column's name."""
 def cumprod(x: t.Column, *, order_by: t.Name | None = None) -> Expr:
-    """The product so far."""
+    """The product so far. In `order_by`, a string is a column's name."""
 def cummin(x: t.Column, *, order_by: t.Name | None = None) -> Expr:
-    """The least value so far."""
+    """The least value so far. In `order_by`, a string is a column's name."""
 def cummax(x: t.Column, *, order_by: t.Name | None = None) -> Expr:
-    """The greatest value so far."""
+    """The greatest value so far. In `order_by`, a string is a column's name."""
 def cummean(x: t.Column, *, order_by: t.Name | None = None) -> Expr:
-    """The mean so far."""
+    """The mean so far. In `order_by`, a string is a column's name."""
 def ewm_mean(x: t.Column, alpha: t.Value, *, order_by: t.Name | None = None) -> Expr:
-    """A mean that starts at the first value and moves a share alpha toward each next one."""
+    """A mean that starts at the first value and moves a share alpha toward each next one. In `order_by`, a
+    string is a column's name."""
 def run_id(x: t.Column, *, order_by: t.Name | None = None) -> Expr:
-    """The number of the run of equal values, from 0. Null counts as a value."""
+    """The number of the run of equal values, from 0. Null counts as a value. In `order_by`, a string is a
+    column's name."""
 def rolling_sum(
     x: t.Column,
     width: t.Value,
@@ -128,7 +142,7 @@ def rolling_sum(
     *,
     order_by: t.Name | None = None,
 ) -> Expr:
-    """The sum of the trailing window."""
+    """The sum of the trailing window. In `order_by`, a string is a column's name."""
 def rolling_mean(
     x: t.Column,
     width: t.Value,
@@ -136,7 +150,7 @@ def rolling_mean(
     *,
     order_by: t.Name | None = None,
 ) -> Expr:
-    """The mean of the trailing window."""
+    """The mean of the trailing window. In `order_by`, a string is a column's name."""
 def rolling_min(
     x: t.Column,
     width: t.Value,
@@ -144,7 +158,7 @@ def rolling_min(
     *,
     order_by: t.Name | None = None,
 ) -> Expr:
-    """The least value of the trailing window."""
+    """The least value of the trailing window. In `order_by`, a string is a column's name."""
 def rolling_max(
     x: t.Column,
     width: t.Value,
@@ -152,7 +166,7 @@ def rolling_max(
     *,
     order_by: t.Name | None = None,
 ) -> Expr:
-    """The greatest value of the trailing window."""
+    """The greatest value of the trailing window. In `order_by`, a string is a column's name."""
 def rolling_sd(
     x: t.Column,
     width: t.Value,
@@ -160,7 +174,7 @@ def rolling_sd(
     *,
     order_by: t.Name | None = None,
 ) -> Expr:
-    """The standard deviation of the trailing window."""
+    """The standard deviation of the trailing window. In `order_by`, a string is a column's name."""
 def rolling_median(
     x: t.Column,
     width: t.Value,
@@ -168,11 +182,12 @@ def rolling_median(
     *,
     order_by: t.Name | None = None,
 ) -> Expr:
-    """The median of the trailing window."""
+    """The median of the trailing window. In `order_by`, a string is a column's name."""
 def is_null(x: t.Value) -> Expr:
     """Whether the value is missing."""
 def if_else(condition: t.Condition, then: t.Value, otherwise: t.Value) -> Expr:
-    """One of two values, or null for a null condition. The branch that is not taken cannot fail."""
+    """One of two values, or null for a null condition. The branch that is not taken cannot fail. In
+    `condition`, a string is pipeline text."""
 def case_when(*condition_and_values: t.Value, default: t.Value = None) -> Expr:
     """The value after the first condition that is true. A null condition counts as false."""
 def coalesce(*xs: t.Value) -> Expr:
@@ -406,4 +421,5 @@ def parse_timestamp(
 def format_time(x: t.Value, format: t.Value) -> Expr:
     """A date, time or timestamp as text, in a format for strftime like '%d %b %Y %H:%M'."""
 def over(e: t.Column, *keys: t.Name) -> Expr:
-    """The value of e for each row when the table is grouped by the keys instead, or not at all."""
+    """The value of e for each row when the table is grouped by the keys instead, or not at all. In `keys`, a
+    string is a column's name."""

@@ -16,13 +16,21 @@ _CONSTANTS = {"true": True, "false": False, "null": None}
 class Role(enum.Enum):
     """What an argument is for, which decides what a string means there."""
 
-    VALUE = "a literal"
-    COLUMN = "a mistake, since a function of many rows has no use for a literal"
-    NAME = "a column's name"
-    CONDITION = "pipeline text"
-    DEFINITION = "pipeline text, which gives a column"
-    MATCH = "a column's name, or a comparison of two tables' columns"
-    TABLE = "a mistake, since this is another table"
+    VALUE = enum.auto()  # a string is a literal
+    COLUMN = enum.auto()  # a string is a mistake, since a function of many rows has no use for a literal
+    NAME = enum.auto()
+    CONDITION = enum.auto()
+    DEFINITION = enum.auto()
+    MATCH = enum.auto()  # a join's key or comparison
+    TABLE = enum.auto()
+
+
+_STRING_MEANS = {
+    Role.NAME: "a column's name",
+    Role.CONDITION: "pipeline text",
+    Role.DEFINITION: "pipeline text",
+    Role.MATCH: "a column's name, or a comparison",
+}
 
 
 class Entry(NamedTuple):
@@ -50,6 +58,19 @@ class Entry(NamedTuple):
         for keyword, value in keywords.items():
             given.append((keyword, self.roles.get(keyword, self.other_keywords), value))
         return given
+
+    def role_of(self, parameter: inspect.Parameter) -> Role:
+        if parameter.kind is parameter.VAR_POSITIONAL:
+            return self.other_positions
+        return self.roles.get(parameter.name, self.other_keywords)
+
+    def docstring(self) -> str:
+        notes = [
+            f"In `{name}`, a string is {_STRING_MEANS[role]}."
+            for name, parameter in self.signature.parameters.items()
+            if (role := self.role_of(parameter)) in _STRING_MEANS
+        ]
+        return f"{self.summary}\n\n{' '.join(notes)}".rstrip()
 
     def method_signature(self) -> inspect.Signature | None:
         """A function's first argument is the receiver, so a function that takes none is no method."""

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from shoal._wrapping import Keywords, Positional
 
 # Methods that only NumPy has, and keywords that make a method of both mean NumPy's.
-_NUMPY_METHODS = {"argmax", "argmin", "astype", "clip", "copy", "dot", "flatten", "item", "ravel"}
+_NUMPY_METHODS = {"argmax", "argmin", "astype", "copy", "dot", "flatten", "item", "ravel"}
 _NUMPY_KEYWORDS = {"axis", "ddof", "decimals", "dtype", "initial", "keepdims", "max", "min", "out"}
 _UNTRACED_ATTRIBUTES = {"T", "argsort", "dtype", "ndim", "nonzero", "reshape", "sort", "take", "tolist"}
 _FOREIGN_METHODS = {

@@ -10,51 +10,57 @@ Result = TypeVar("Result")
 
 class Functions:
     def count(self, /, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-        """The number of values that are not null."""
+        """The number of values that are not null. In `where`, a string is pipeline text."""
     def sum(self, /, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-        """The sum: exact for integers and decimals, with booleans as 0 and 1."""
+        """The sum: exact for integers and decimals, with booleans as 0 and 1. In `where`, a string is
+        pipeline text."""
     def prod(self, /, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-        """The product: exact for integers."""
+        """The product: exact for integers. In `where`, a string is pipeline text."""
     def mean(self, /, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-        """The mean of numbers, durations or timestamps."""
+        """The mean of numbers, durations or timestamps. In `where`, a string is pipeline text."""
     def weighted_mean(self, /, w: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-        """The mean of x with the weights w."""
+        """The mean of x with the weights w. In `where`, a string is pipeline text."""
     def sd(self, /, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-        """The standard deviation, over n - 1. Null for one value."""
+        """The standard deviation, over n - 1. Null for one value. In `where`, a string is pipeline text."""
     def cov(self, /, y: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-        """The covariance of the complete pairs, over n - 1."""
+        """The covariance of the complete pairs, over n - 1. In `where`, a string is pipeline text."""
     def cor(self, /, y: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-        """Pearson's correlation of the complete pairs."""
+        """Pearson's correlation of the complete pairs. In `where`, a string is pipeline text."""
     def min(self, /, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-        """The least value."""
+        """The least value. In `where`, a string is pipeline text."""
     def max(self, /, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-        """The greatest value."""
+        """The greatest value. In `where`, a string is pipeline text."""
     def any(self, /, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-        """Whether some value is true."""
+        """Whether some value is true. In `where`, a string is pipeline text."""
     def all(self, /, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-        """Whether every value is true."""
+        """Whether every value is true. In `where`, a string is pipeline text."""
     def first(self, /, *, where: t.Condition = True, skip_nulls: t.Flag = False) -> Expr:
-        """The value on the first row."""
+        """The value on the first row. In `where`, a string is pipeline text."""
     def last(self, /, *, where: t.Condition = True, skip_nulls: t.Flag = False) -> Expr:
-        """The value on the last row."""
+        """The value on the last row. In `where`, a string is pipeline text."""
     def nth(self, /, i: t.Whole, *, where: t.Condition = True, skip_nulls: t.Flag = False) -> Expr:
-        """The value on row i, from 0, or from the end if negative. Null outside the group."""
+        """The value on row i, from 0, or from the end if negative. Null outside the group. In `where`, a
+        string is pipeline text."""
     def min_by(self, /, key: t.Name, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-        """x on the earliest row with the least key."""
+        """x on the earliest row with the least key. In `key`, a string is a column's name. In `where`, a
+        string is pipeline text."""
     def max_by(self, /, key: t.Name, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-        """x on the earliest row with the greatest key."""
+        """x on the earliest row with the greatest key. In `key`, a string is a column's name. In `where`, a
+        string is pipeline text."""
     def same(self, /, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-        """The group's one value. More than one is an error."""
+        """The group's one value. More than one is an error. In `where`, a string is pipeline text."""
     def median(self, /, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-        """The middle value, or the mean of the middle two."""
+        """The middle value, or the mean of the middle two. In `where`, a string is pipeline text."""
     def quantile(self, /, p: t.Value, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-        """The value a share p of the way through the sorted values, interpolated linearly."""
+        """The value a share p of the way through the sorted values, interpolated linearly. In `where`, a
+        string is pipeline text."""
     def n_distinct(self, /, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-        """The number of different values that are not null."""
+        """The number of different values that are not null. In `where`, a string is pipeline text."""
     def mode(self, /, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-        """The most frequent value. A tie goes to the earliest."""
+        """The most frequent value. A tie goes to the earliest. In `where`, a string is pipeline text."""
     def trapz(self, /, y: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-        """The area under y along x, by trapezoids between rows in their order."""
+        """The area under y along x, by trapezoids between rows in their order. In `where`, a string is
+        pipeline text."""
     def interp(
         self, /,
         x: t.Column,
@@ -63,7 +69,8 @@ class Functions:
         where: t.Condition = True,
         skip_nulls: t.Flag = True,
     ) -> Expr:
-        """y where x is at, on the line between its neighbours. Beyond the ends, the end's y."""
+        """y where x is at, on the line between its neighbours. Beyond the ends, the end's y. In `where`, a
+        string is pipeline text."""
     def join_text(
         self, /,
         separator: t.Value,
@@ -71,37 +78,46 @@ class Functions:
         where: t.Condition = True,
         skip_nulls: t.Flag = True,
     ) -> Expr:
-        """The texts in row order, with the separator between them."""
+        """The texts in row order, with the separator between them. In `where`, a string is pipeline text."""
     def rank(self, /, *keys: t.Name) -> Expr:
-        """The row's place in sorted order, from 1. Ties share the lowest."""
+        """The row's place in sorted order, from 1. Ties share the lowest. In `keys`, a string is a column's
+        name."""
     def dense_rank(self, /, *keys: t.Name) -> Expr:
-        """Like rank, without gaps after ties."""
+        """Like rank, without gaps after ties. In `keys`, a string is a column's name."""
     def ntile(self, /, n: t.Whole) -> Expr:
-        """Which of n equal parts of the sorted rows this one is in, from 1. Larger parts come first."""
+        """Which of n equal parts of the sorted rows this one is in, from 1. Larger parts come first. In
+        `key`, a string is a column's name."""
     def lag(self, /, n: t.Whole = 1, default: t.Value = None, *, order_by: t.Name | None = None) -> Expr:
-        """The value n rows earlier, or the default outside the group."""
+        """The value n rows earlier, or the default outside the group. In `order_by`, a string is a column's
+        name."""
     def lead(self, /, n: t.Whole = 1, default: t.Value = None, *, order_by: t.Name | None = None) -> Expr:
-        """The value n rows later, or the default outside the group."""
+        """The value n rows later, or the default outside the group. In `order_by`, a string is a column's
+        name."""
     def diff(self, /, n: t.Whole = 1, default: t.Value = None, *, order_by: t.Name | None = None) -> Expr:
-        """x less its value n rows earlier, or the default where there is no such row."""
+        """x less its value n rows earlier, or the default where there is no such row. In `order_by`, a string
+        is a column's name."""
     def fill_forward(self, /, *, order_by: t.Name | None = None) -> Expr:
-        """x, with each null replaced by the last value before it."""
+        """x, with each null replaced by the last value before it. In `order_by`, a string is a column's
+        name."""
     def fill_backward(self, /, *, order_by: t.Name | None = None) -> Expr:
-        """x, with each null replaced by the next value after it."""
+        """x, with each null replaced by the next value after it. In `order_by`, a string is a column's
+        name."""
     def cumsum(self, /, *, order_by: t.Name | None = None) -> Expr:
-        """The sum so far."""
+        """The sum so far. In `order_by`, a string is a column's name."""
     def cumprod(self, /, *, order_by: t.Name | None = None) -> Expr:
-        """The product so far."""
+        """The product so far. In `order_by`, a string is a column's name."""
     def cummin(self, /, *, order_by: t.Name | None = None) -> Expr:
-        """The least value so far."""
+        """The least value so far. In `order_by`, a string is a column's name."""
     def cummax(self, /, *, order_by: t.Name | None = None) -> Expr:
-        """The greatest value so far."""
+        """The greatest value so far. In `order_by`, a string is a column's name."""
     def cummean(self, /, *, order_by: t.Name | None = None) -> Expr:
-        """The mean so far."""
+        """The mean so far. In `order_by`, a string is a column's name."""
     def ewm_mean(self, /, alpha: t.Value, *, order_by: t.Name | None = None) -> Expr:
-        """A mean that starts at the first value and moves a share alpha toward each next one."""
+        """A mean that starts at the first value and moves a share alpha toward each next one. In `order_by`,
+        a string is a column's name."""
     def run_id(self, /, *, order_by: t.Name | None = None) -> Expr:
-        """The number of the run of equal values, from 0. Null counts as a value."""
+        """The number of the run of equal values, from 0. Null counts as a value. In `order_by`, a string is a
+        column's name."""
     def rolling_sum(
         self, /,
         width: t.Value,
@@ -109,7 +125,7 @@ class Functions:
         *,
         order_by: t.Name | None = None,
     ) -> Expr:
-        """The sum of the trailing window."""
+        """The sum of the trailing window. In `order_by`, a string is a column's name."""
     def rolling_mean(
         self, /,
         width: t.Value,
@@ -117,7 +133,7 @@ class Functions:
         *,
         order_by: t.Name | None = None,
     ) -> Expr:
-        """The mean of the trailing window."""
+        """The mean of the trailing window. In `order_by`, a string is a column's name."""
     def rolling_min(
         self, /,
         width: t.Value,
@@ -125,7 +141,7 @@ class Functions:
         *,
         order_by: t.Name | None = None,
     ) -> Expr:
-        """The least value of the trailing window."""
+        """The least value of the trailing window. In `order_by`, a string is a column's name."""
     def rolling_max(
         self, /,
         width: t.Value,
@@ -133,7 +149,7 @@ class Functions:
         *,
         order_by: t.Name | None = None,
     ) -> Expr:
-        """The greatest value of the trailing window."""
+        """The greatest value of the trailing window. In `order_by`, a string is a column's name."""
     def rolling_sd(
         self, /,
         width: t.Value,
@@ -141,7 +157,7 @@ class Functions:
         *,
         order_by: t.Name | None = None,
     ) -> Expr:
-        """The standard deviation of the trailing window."""
+        """The standard deviation of the trailing window. In `order_by`, a string is a column's name."""
     def rolling_median(
         self, /,
         width: t.Value,
@@ -149,11 +165,12 @@ class Functions:
         *,
         order_by: t.Name | None = None,
     ) -> Expr:
-        """The median of the trailing window."""
+        """The median of the trailing window. In `order_by`, a string is a column's name."""
     def is_null(self, /) -> Expr:
         """Whether the value is missing."""
     def if_else(self, /, then: t.Value, otherwise: t.Value) -> Expr:
-        """One of two values, or null for a null condition. The branch that is not taken cannot fail."""
+        """One of two values, or null for a null condition. The branch that is not taken cannot fail. In
+        `condition`, a string is pipeline text."""
     def case_when(self, /, *condition_and_values: t.Value, default: t.Value = None) -> Expr:
         """The value after the first condition that is true. A null condition counts as false."""
     def coalesce(self, /, *xs: t.Value) -> Expr:
@@ -387,37 +404,47 @@ class Functions:
     def format_time(self, /, format: t.Value) -> Expr:
         """A date, time or timestamp as text, in a format for strftime like '%d %b %Y %H:%M'."""
     def over(self, /, *keys: t.Name) -> Expr:
-        """The value of e for each row when the table is grouped by the keys instead, or not at all."""
+        """The value of e for each row when the table is grouped by the keys instead, or not at all. In
+        `keys`, a string is a column's name."""
 
 class Verbs(Generic[Result]):
     def group_by(self, /, *keys: t.Name, order: t.Text = "original", **definitions: t.Value) -> Result:
         """Groups the rows, in place of any earlier grouping. The orders 'cluster' and 'sort' first move the
-        rows as those verbs do."""
+        rows as those verbs do. In `keys`, a string is a column's name. In `definitions`, a string is pipeline
+        text."""
     def ungroup(self, /) -> Result:
         """Removes the grouping."""
     def summarize(self, /, *names: t.Name, **definitions: t.Value) -> Result:
-        """A row per group, in group order: the keys, then the new columns. The result is ungrouped."""
+        """A row per group, in group order: the keys, then the new columns. The result is ungrouped. In
+        `names`, a string is a column's name. In `definitions`, a string is pipeline text."""
     def count(self, /, *keys: t.Name, name: t.Text = "n", **definitions: t.Value) -> Result:
-        """The number of rows for each combination of the groups and these keys."""
+        """The number of rows for each combination of the groups and these keys. In `keys`, a string is a
+        column's name. In `definitions`, a string is pipeline text."""
     def mutate(self, /, *names: t.Name, **definitions: t.Value) -> Result:
-        """Adds or replaces columns. A value per group is repeated over the group's rows."""
+        """Adds or replaces columns. A value per group is repeated over the group's rows. In `names`, a string
+        is a column's name. In `definitions`, a string is pipeline text."""
     def select(self, /, *names: t.Name, **definitions: t.Value) -> Result:
-        """Keeps the named and the newly defined columns, and the group columns."""
+        """Keeps the named and the newly defined columns, and the group columns. In `names`, a string is a
+        column's name. In `definitions`, a string is pipeline text."""
     def drop(self, /, *names: t.Name) -> Result:
-        """Removes columns."""
+        """Removes columns. In `names`, a string is a column's name."""
     def rename(self, /, **new_from_old: t.Name) -> Result:
-        """Renames columns, group columns included."""
+        """Renames columns, group columns included. In `new_from_old`, a string is a column's name."""
     def filter(self, /, *conditions: t.Condition, skip_nulls: t.Flag = False) -> Result:
         """The rows where every condition is true, in their order. A null answer is an error unless it is
-        skipped."""
+        skipped. In `conditions`, a string is pipeline text."""
     def filter_groups(self, /, *conditions: t.Condition, skip_nulls: t.Flag = False) -> Result:
-        """The groups for which every condition is true, with their rows in order."""
+        """The groups for which every condition is true, with their rows in order. In `conditions`, a string
+        is pipeline text."""
     def distinct(self, /, *keys: t.Name) -> Result:
-        """The first row of each distinct key in each group. No keys mean all columns."""
+        """The first row of each distinct key in each group. No keys mean all columns. In `keys`, a string is
+        a column's name."""
     def sort(self, /, *keys: t.Name, nulls: t.Text = "last") -> Result:
-        """Sorts each group, stably, within the rows it owns. desc(key) reverses a key."""
+        """Sorts each group, stably, within the rows it owns. desc(key) reverses a key. In `keys`, a string is
+        a column's name."""
     def cluster(self, /, *keys: t.Name) -> Result:
-        """Brings equal keys together, in order of first appearance, within the rows each group owns."""
+        """Brings equal keys together, in order of first appearance, within the rows each group owns. In
+        `keys`, a string is a column's name."""
     def head(self, /, n: t.Whole = 10) -> Result:
         """The first n rows of each group, in their order."""
     def tail(self, /, n: t.Whole = 10) -> Result:
@@ -427,9 +454,11 @@ class Verbs(Generic[Result]):
     def sample(self, /, n: t.Whole, seed: t.Whole = 0) -> Result:
         """n random rows of each group, in their order. The same seed picks the same rows."""
     def top(self, /, n: t.Whole, key: t.Name, ties: t.Flag = False) -> Result:
-        """Each group's n rows with the largest key, best first, group after group."""
+        """Each group's n rows with the largest key, best first, group after group. In `key`, a string is a
+        column's name."""
     def bottom(self, /, n: t.Whole, key: t.Name, ties: t.Flag = False) -> Result:
-        """Each group's n rows with the smallest key, best first, group after group."""
+        """Each group's n rows with the smallest key, best first, group after group. In `key`, a string is a
+        column's name."""
     def join(
         self, /,
         other: t.OtherTable,
@@ -442,9 +471,10 @@ class Verbs(Generic[Result]):
         unmatched: t.Text = "drop",
     ) -> Result:
         """Pairs the rows that meet the conditions, in left order and then right order. how is inner, left,
-        right, full, semi, anti or cross."""
+        right, full, semi, anti or cross. In `on`, a string is a column's name, or a comparison."""
     def update(self, /, other: t.OtherTable, on: t.Name, *, nulls_equal: t.Flag = False) -> Result:
-        """Overwrites the same-named columns of the matched rows, and adds the other table's new columns."""
+        """Overwrites the same-named columns of the matched rows, and adds the other table's new columns. In
+        `on`, a string is a column's name, or a comparison."""
     def concat(self, /, *others: t.OtherTable, fill: t.Flag = False) -> Result:
         """The rows of the tables end to end, with columns matched by name."""
     def pivot_longer(
@@ -453,7 +483,8 @@ class Verbs(Generic[Result]):
         names_to: t.Text = "name",
         values_to: t.Text = "value",
     ) -> Result:
-        """Turns columns into rows, with each row's values together."""
+        """Turns columns into rows, with each row's values together. In `names`, a string is a column's
+        name."""
     def pivot_wider(
         self, /,
         names_from: t.Name,
@@ -462,7 +493,8 @@ class Verbs(Generic[Result]):
         fill: t.Value = None,
     ) -> Result:
         """Turns rows into columns: a row per distinct keys, by default all other columns, and a column per
-        name."""
+        name. In `names_from`, a string is a column's name. In `values_from`, a string is a column's name. In
+        `keys`, a string is a column's name."""
     def describe(self, /) -> Result:
         """A row per column and group: the type, counts of nulls and of distinct values, the least and the
         greatest as text, the mean, the median and a small histogram."""

@@ -39,6 +39,6 @@ def _described(
     function.__module__ = "shoal"
     function.__name__ = entry.name
     function.__qualname__ = qualified_name
-    function.__doc__ = entry.summary
+    function.__doc__ = entry.docstring()
     function.__dict__["__signature__"] = signature
     return function

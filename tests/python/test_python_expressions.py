@@ -49,7 +49,7 @@ def test_an_expression_is_its_text(expr, text):
 def test_every_function_is_a_member_and_a_method():
     for name, entry in FUNCTIONS.items():
         function = getattr(shoal, name)
-        assert function.__doc__ == entry.summary
+        assert function.__doc__.startswith(entry.summary)
         assert repr(function(X)) == f"{name}(x)"
         if name not in ("n", "row_index"):
             assert repr(getattr(X, name)()) == f"{name}(x)"

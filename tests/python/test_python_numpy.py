@@ -68,6 +68,7 @@ np.cumsum(x); k.cumsum(); np.cumprod(x); np.nancumsum(x); np.nancumprod(x); np.m
 np.minimum.accumulate(x); np.diff(x, prepend=x[0]); np.diff(k, prepend=0); np.diff(b, prepend=b[0])
 y.astype(int); k.astype(float); k.astype(bool); b.astype(int); x.copy(); x[:]; np.ones_like(x)
 np.zeros_like(k)
+np.arcsinh(x); np.arccosh(x); np.arctanh(x); np.copysign(x, y); x.clip(-1, y); x.clip(None, 1); k.round(0)
 """
 UNTRACEABLE = """
 np.sort(x); np.unique(x); np.fft.fft(x); np.asarray(x); np.max([x[0], y[0]]); np.gcd(k, 2)
@@ -200,6 +201,13 @@ def test_no_rows_give_numpys_identities():
     assert got.to_dict() == {"sum": [0], "prod": [1], "all": [True], "mean": [None]}
 
 
+def test_times_are_traced_too():
+    table = shoal.Table({"g": [1, 1, 1, 2], "t": np.array([0, 20, 500, 7], "M8[s]")}).group_by("g")
+    gaps = np.diff(col("t"))
+    active = np.sum(gaps[gaps < np.timedelta64(1, "m")]) / np.timedelta64(1, "s")
+    assert table.summarize(active=active)["active"].to_pylist() == [20, 0]
+
+
 def test_var_is_shoals_or_numpys_but_never_a_guess():
     table = shoal.Table({"x": [1, 3]})
     assert table.summarize(a=X.var(), b=np.var(X), c=X.var(ddof=0)).to_numpy().tolist() == [[2, 1, 1]]
@@ -213,6 +221,13 @@ def test_var_is_shoals_or_numpys_but_never_a_guess():
 def test_what_cannot_be_traced_offers_apply(body):
     with pytest.raises(shoal.Error, match=r"shoal\.apply"):
         shoal.Table(random_columns(0, 0)).mutate(result=function_of(body)(*map(col, "xykb")))
+
+
+def test_masks_from_different_functions_of_one_name_do_not_line_up():
+    low, high = shoal.apply(lambda x: x < 2, X), shoal.apply(lambda x: x > 2, X)
+    assert HOLED.summarize(z=np.sum(X[high] * X[high])).to_dict() == {"z": [73]}
+    with pytest.raises(shoal.Error, match="different rows"):
+        X[low] * X[high]
 
 
 def test_errors_and_names_quote_the_numpy_call():

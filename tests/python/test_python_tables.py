@@ -68,7 +68,8 @@ def test_a_method_is_its_verb_on_every_kind_of_table(pipeline, method):
 
 def test_every_verb_is_tried_and_documented():
     assert {pipeline.partition("(")[0] for pipeline in SPELLINGS} == VERBS.keys()
-    assert all(getattr(TABLE, name).__doc__ == verb.summary for name, verb in VERBS.items())
+    assert all(getattr(TABLE, name).__doc__.startswith(verb.summary) for name, verb in VERBS.items())
+    assert TABLE.filter.__doc__.endswith("In `conditions`, a string is pipeline text.")
     assert str(inspect.signature(TABLE.group_by)) == "(*keys, order='original', **definitions)"
 
 

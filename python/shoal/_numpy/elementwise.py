@@ -35,10 +35,15 @@ OPERATORS = {
     "greater_equal": ">=",
 }
 _SAME_NAME = [
-    *("sign", "floor", "ceil", "trunc", "sqrt", "cbrt", "hypot", "exp", "expm1"),
-    *("log", "log2", "log10", "log1p", "sin", "cos", "tan", "sinh", "cosh", "tanh"),
+    *("sign", "copysign", "floor", "ceil", "trunc", "sqrt", "cbrt", "hypot", "degrees", "radians"),
+    *("exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "sin", "cos", "tan", "sinh", "cosh", "tanh"),
 ]
-_OTHER_NAME = {"absolute": "abs", "arcsin": "asin", "arccos": "acos", "arctan": "atan", "arctan2": "atan2"}
+_OTHER_NAME = {
+    **{f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "tan2", "sinh", "cosh", "tanh")},
+    "absolute": "abs",
+    "deg2rad": "radians",
+    "rad2deg": "degrees",
+}
 
 
 def truth(x: Expr) -> Expr:
@@ -76,16 +81,11 @@ UFUNCS: dict[str, Callable[..., Expr]] = {
     "isnan": is_missing,
     "isnat": is_missing,
     "isfinite": lambda x: shoal.coalesce(x.is_finite(), False),
-    "isinf": lambda x: shoal.coalesce(abs(x.float()) == math.inf, False),
+    "isinf": lambda x: shoal.coalesce(x.is_inf(), False),
     "fabs": lambda x: abs(x.float()),
     "rint": lambda x: x.float().round(),
     "square": lambda x: x * x,
-    "exp2": lambda x: 2.0**x,
     "float_power": lambda a, b: a.float() ** b,
-    "deg2rad": lambda x: x * (math.pi / 180),
-    "radians": lambda x: x * (math.pi / 180),
-    "rad2deg": lambda x: x * (180 / math.pi),
-    "degrees": lambda x: x * (180 / math.pi),
 }
 
 
