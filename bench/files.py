@@ -114,15 +114,16 @@ def agree(ours: bytes, theirs: bytes) -> bool:
 def race(task: Task, repeats: int) -> bool:
     """Prints the task's row, and returns whether all answers agree."""
     commands = {"shoal": task.shoal} | task.peers
-    rounds = [{name: run(command, task) for name, command in commands.items()} for _ in range(repeats)]
-    best = {name: min(each[name] for each in rounds) for name in commands}
+    runs = {name: [run(command, task) for _ in range(repeats)] for name, command in commands.items()}
+    best = {name: min(results) for name, results in runs.items()}
+    shown = {name: f"{1000 * best[name][0]:.0f} ({1000 * runs[name][0][0]:.0f})" for name in runs}
     seconds, answer = best.pop("shoal")
     is_right = not task.has_answer or all(agree(answer, theirs) for _, theirs in best.values())
     ratio = min(best.values())[0] / seconds
-    peers = ", ".join(f"{name} {1000 * best[name][0]:.0f}" for name in sorted(best, key=best.__getitem__))
+    peers = ", ".join(f"{name} {shown[name]}" for name in sorted(best, key=best.__getitem__))
     verdict = "answers differ" if not is_right else "met" if ratio >= task.target else "missed"
     print(
-        f"| {task.name} | {1000 * seconds:.0f} | {peers} | {ratio:.2f} | {task.target:g}: {verdict} |",
+        f"| {task.name} | {shown['shoal']} | {peers} | {ratio:.2f} | {task.target:g}: {verdict} |",
         flush=True,
     )
     return is_right
@@ -138,7 +139,9 @@ def main() -> int:
     files = prepare(options.rows, options.seed)
     tasks = [summary(path, key) for path in files for key in ["id1", "id6"]]
     tasks += [*map(reading, files), small_file(prepare(SMALL_ROWS, options.seed)[0])]
-    print(f"{options.rows:,} rows on {CORES} cores, from the page cache.\n")
+    print(
+        f"{options.rows:,} rows on {CORES} cores, from the page cache. The best run, and in brackets the first.\n"
+    )
     print("| task | Shoal, ms | peers, ms | ratio | target |\n|---|--:|---|--:|---|")
     agreed = [race(task, options.repeats) for task in tasks if options.only in task.name]
     return int(not all(agreed))

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <unistd.h>
 
+#include <arrow/table.h>
 #include <fmt/format.h>
 
 #include "command.h"
@@ -72,7 +73,16 @@ void show(const LazyTable& result, const Command& command) {
   print(result.collect(command.run_options).to_text(options) + "\n");
 }
 
+// Reading a pipe may take long, and cannot be done twice, so a slip in the pipeline is reported first.
+void check_syntax(const Command& command) {
+  const LazyTable nothing = Table(arrow::Table::MakeEmpty(arrow::schema({})).ValueOrDie());
+  Tables tables;
+  for (const auto& [name, table] : command.tables) tables.emplace(name, nothing);
+  static_cast<void>(nothing.query(command.pipeline, tables));
+}
+
 void run(const Command& command) {
+  check_syntax(command);
   // Standard input and compressed files wait there too.
   if (const std::string& directory = command.run_options.spill_directory; !directory.empty())
     setenv("TMPDIR", directory.c_str(), 1);

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <glob.h>
 #include <iconv.h>
+#include <set>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -67,23 +68,47 @@ void reject_other_containers(const Source& source) {
   }
 }
 
+// Names that start with a point or an underscore are how Spark and others mark what is no data.
+void add_files(const std::filesystem::path& path, std::vector<std::string>& files) {
+  std::error_code error;
+  if (path == "-" || !std::filesystem::is_directory(path, error)) return files.push_back(path.string());
+  std::vector<std::filesystem::path> entries;
+  for (std::filesystem::directory_iterator entry(path, error), end; entry != end; entry.increment(error)) {
+    const std::string name = entry->path().filename().string();
+    if (name.starts_with('.') || name.starts_with('_')) continue;
+    if (name.find('=') != std::string::npos && entry->is_directory(error)) {
+      fail_data(
+          "The name of {} holds a column, which would be lost. Read each such directory apart, and add it "
+          "with mutate.",
+          printable(entry->path().string()));
+    }
+    entries.push_back(entry->path());
+  }
+  if (error) fail_data("Cannot read {}: {}.", printable(path.string()), error.message());
+  std::ranges::sort(entries);
+  for (const std::filesystem::path& entry : entries) add_files(entry, files);
+}
+
 }  // namespace
 
-std::vector<std::string> expand_globs(const std::vector<std::string>& paths) {
+std::vector<std::string> list_files(const std::vector<std::string>& paths) {
   std::vector<std::string> files;
   for (const std::string& path : paths) {
     std::error_code ignored;
     if (path.find_first_of("*?[") == std::string::npos || std::filesystem::exists(path, ignored)) {
-      files.push_back(path);
+      add_files(path, files);
       continue;
     }
     glob_t matches{};
     const std::unique_ptr<glob_t, void (*)(glob_t*)> release(&matches, globfree);
     if (glob(path.c_str(), GLOB_NOSORT, nullptr, &matches) != 0)
       fail_data("No file matches {}.", printable(path));
-    const auto first = files.insert(files.end(), matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
-    std::sort(first, files.end());  // glob's own order depends on the locale
+    // glob's own order depends on the locale.
+    for (const std::string& match :
+         std::set<std::string>(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc))
+      add_files(match, files);
   }
+  if (files.empty()) fail_data("There is no file in the directory {}.", printable(paths.front()));
   return files;
 }
 
@@ -133,10 +158,6 @@ Source Input::raw_bytes() {
   struct stat status{};
   if (file.closed() || fstat(file.fd(), &status) != 0) {
     fail_data("Cannot read {}: {}.", name_, std::strerror(errno));
-  }
-  if (S_ISDIR(status.st_mode)) {
-    fail_data("{} is a directory. Name its files with a glob, like \"{}\".", name_,
-              (std::filesystem::path(name_) / "*.parquet").string());
   }
   const std::array<int64_t, 2> modified = {status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
   if (size_.value_or(status.st_size) != status.st_size || modified_.value_or(modified) != modified) {

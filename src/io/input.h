@@ -13,8 +13,8 @@
 
 namespace shoal::io {
 
-/// The paths, each glob replaced by its matches in byte order.
-std::vector<std::string> expand_globs(const std::vector<std::string>& paths);
+/// The paths, with each glob replaced by its matches and each directory by its files, in byte order.
+std::vector<std::string> list_files(const std::vector<std::string>& paths);
 
 /// A file, or a pipe, that any thread can open any number of times. A file is held only while it is open.
 /// What came from a pipe, or had to be unpacked, is kept.

@@ -228,7 +228,7 @@ Scan::Scan(const std::vector<std::string>& paths, const ReadOptions& options,
   check_marks(options.delimiter, options.quote, options.decimal);
   State& state = *state_;
   auto& inputs = state.inputs;
-  for (const std::string& path : expand_globs(paths)) inputs.emplace_back(path, state.options, state.spool);
+  for (const std::string& path : list_files(paths)) inputs.emplace_back(path, state.options, state.spool);
   parallel_for(inputs.size(), [&](size_t file) { inputs[file].open(); });
   if (!options.types.empty() && std::ranges::none_of(inputs, is_delimited, &Input::format)) {
     fail_query("The option types is for CSV and TSV, but {} has types of its own. Cast in the pipeline.",

@@ -227,7 +227,7 @@ TEST_F(Files, LateObjectsReviseTheTypesOfJsonLines) {
            {"{\"a\": [\n{\"b\": 1},\n{\"b\": 2}\n]}", "{}", "list<item: struct<b: int64>>"},
        }) {
     SCOPED_TRACE(last);
-    EXPECT_EQ(types(read_every_way({save("a.jsonl", many(first + "\n") + last)})), expected);
+    EXPECT_EQ(types(read_every_way({save("a.jsonl", many(first + "\n").append(last))})), expected);
   }
 }
 

@@ -140,7 +140,7 @@ def test_help_fits_a_narrow_terminal():
         ([TOTALS, "sales.csv", "--format", "xls"], 2, "No format"),
         ([TOTALS, "sales.csv", "-t", "towns"], 2, "NAME=FILE"),
         (["-f", "missing.shoal"], 2, "missing.shoal"),
-        (["summarize(", "sales.csv"], 2, "^"),
+        (["summarize(", "missing.csv"], 2, "^"),
         (["summarize(sum(amout))", "sales.csv"], 2, 'Did you mean "amount"'),
         ([TOTALS, "missing.csv"], 1, "missing.csv: No such file"),
         ([TOTALS], 1, "standard input is empty"),

@@ -110,6 +110,16 @@ def test_a_glob_is_one_table_with_columns_matched_by_name(tmp_path):
     assert shoal.read(tmp_path / "*.csv").to_dict() == {"x": [1.0, 2.5], "zip": ["1000", "0420"]}
 
 
+def test_a_directory_stands_for_its_files(tmp_path):
+    (tmp_path / "b").mkdir()
+    for value, name in enumerate(["a.csv", "b/a.csv", "c.csv", "_SUCCESS", ".c.csv.crc"]):
+        (tmp_path / name).write_text(f"x\n{value}\n")
+    assert shoal.read(tmp_path).to_dict() == {"x": [0, 1, 2]}
+    (tmp_path / "b").rename(tmp_path / "year=2024")
+    with pytest.raises(shoal.Error, match="year=2024 holds a column"):
+        shoal.read(tmp_path)
+
+
 def test_files_of_different_formats_are_one_table(tmp_path):
     (tmp_path / "a.csv").write_text("x\n1.5\n")
     pq.write_table(pa.table({"x": [2]}), tmp_path / "b.parquet")
@@ -124,7 +134,8 @@ def test_files_must_have_the_same_columns(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("no.csv", "No such file"), ("*.csv", "No file matches"), ("", "is a directory")]
+    ("name", "message"),
+    [("no.csv", "No such file"), ("*.csv", "No file matches"), ("", "no file in the directory")],
 )
 def test_missing_inputs(tmp_path, name, message):
     with pytest.raises(shoal.Error, match=message):

@@ -187,7 +187,7 @@ class JsonLinesReader final : public FormatReader {
       is_done = true;
       for (size_t first = 0; first < blocks.size();) {
         const std::string current = guesses();
-        const size_t count = std::min<size_t>(blocks.size() - first, 4 * threads());
+        const size_t count = std::min<size_t>(blocks.size() - first, size_t{4} * threads());
         parallel_for(count, [&](size_t task) {
           const size_t block = first + task;
           if (read_with[block] == current) return;
