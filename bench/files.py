@@ -139,9 +139,7 @@ def main() -> int:
     files = prepare(options.rows, options.seed)
     tasks = [summary(path, key) for path in files for key in ["id1", "id6"]]
     tasks += [*map(reading, files), small_file(prepare(SMALL_ROWS, options.seed)[0])]
-    print(
-        f"{options.rows:,} rows on {CORES} cores, from the page cache. The best run, and in brackets the first.\n"
-    )
+    print(f"{options.rows:,} rows on {CORES} cores, from the page cache. First runs in brackets.\n")
     print("| task | Shoal, ms | peers, ms | ratio | target |\n|---|--:|---|--:|---|")
     agreed = [race(task, options.repeats) for task in tasks if options.only in task.name]
     return int(not all(agreed))
