@@ -151,6 +151,17 @@ def test_a_truncated_file_is_an_error(tmp_path, extension):
         shoal.read(path)
 
 
+@pytest.mark.parametrize("compression", [None, "zstd"])
+@pytest.mark.parametrize("new_writer", [pa.ipc.new_file, pa.ipc.new_stream])
+def test_reads_some_columns_of_arrow_batches(tmp_path, new_writer, compression):
+    options = pa.ipc.IpcWriteOptions(compression=compression)
+    with new_writer(tmp_path / "a.arrow", AWKWARD.schema, options=options) as writer:
+        writer.write_table(AWKWARD, max_chunksize=3)
+    columns = ["day", "zip"]
+    assert pa.table(shoal.read(tmp_path / "a.arrow", columns=columns)).equals(AWKWARD.select(columns))
+    assert shoal.scan(tmp_path / "a.arrow").count().collect().to_dict() == {"n": [4]}
+
+
 def test_reads_every_member_of_a_gzip_file(tmp_path):
     (tmp_path / "a.csv.gz").write_bytes(gzip.compress(b"x\n1\n") + gzip.compress(b"2\n"))
     assert shoal.read(tmp_path / "a.csv.gz").to_dict() == {"x": [1, 2]}

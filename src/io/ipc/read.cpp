@@ -27,11 +27,13 @@ constexpr int kRowBits = 36;
 // Some columns of a file or a stream, a batch at a time. The arrays may point into the file.
 class Batches {
  public:
-  Batches(Source source, std::vector<int> fields) : source_(std::move(source)), fields_(std::move(fields)) {
+  // Arrow copies the columns of a file if it is told which to read. That pays only where it has to unpack
+  // them.
+  Batches(Source source, std::vector<int> fields, bool is_packed)
+      : source_(std::move(source)), fields_(std::move(fields)), is_selected_(is_packed && !fields_.empty()) {
     auto settings = arrow::ipc::IpcReadOptions::Defaults();
     settings.use_threads = false;
-    // To Arrow, including no field means including all.
-    settings.included_fields = fields_;
+    if (is_selected_) settings.included_fields = fields_;
     const auto input = std::make_shared<arrow::io::BufferReader>(source_.bytes);
     if (format_of_content(source_.text()) == Format::ArrowStream) {
       stream_ = unwrap(arrow::ipc::RecordBatchStreamReader::Open(input, settings));
@@ -40,6 +42,7 @@ class Batches {
     }
   }
 
+  /// All fields, unless Arrow selects them.
   std::shared_ptr<arrow::Schema> schema() const { return file_ ? file_->schema() : stream_->schema(); }
   void release() const { source_.release(source_.text()); }
 
@@ -58,12 +61,13 @@ class Batches {
       release();
       batch_ = unwrap(stream_->Next());
     }
-    return batch_ && fields_.empty() ? unwrap(batch_->SelectColumns({})) : batch_;
+    return batch_ && !is_selected_ ? unwrap(batch_->SelectColumns(fields_)) : batch_;
   }
 
  private:
   Source source_;
   std::vector<int> fields_;
+  bool is_selected_;  // by Arrow
   std::shared_ptr<arrow::ipc::RecordBatchFileReader> file_;
   std::shared_ptr<arrow::ipc::RecordBatchStreamReader> stream_;
   int64_t number_ = -1;
@@ -82,14 +86,14 @@ class IpcReader final : public FormatReader {
 
   std::shared_ptr<arrow::Schema> schema() override {
     if (!schema_)
-      schema_ = blaming(input_, [&](const Source& source) { return Batches(source, {}).schema(); });
+      schema_ = blaming(input_, [&](const Source& source) { return Batches(source, {}, false).schema(); });
     return schema_;
   }
 
   std::vector<Extent> extents(const Names& columns) override {
     const std::vector<int> fields = fields_of(columns);
     return blaming(input_, [&](const Source& source) {
-      Batches batches(source, fields);
+      Batches batches(source, fields, is_packed(source));
       std::vector<Extent> result;
       for (uint64_t number = 0; const Batch batch = batches.at(static_cast<int64_t>(number)); ++number) {
         const uint64_t begin = number << kRowBits;
@@ -107,7 +111,8 @@ class IpcReader final : public FormatReader {
       const Range range = ranges.front();
       const auto first = static_cast<int64_t>(range.begin >> kRowBits);
       std::unique_ptr<Batches> batches = std::move(cursor_);
-      if (!batches || !batches->can_reach(first, fields)) batches = std::make_unique<Batches>(source, fields);
+      if (!batches || !batches->can_reach(first, fields))
+        batches = std::make_unique<Batches>(source, fields, is_packed(source));
       arrow::RecordBatchVector slices;
       std::vector<bool> is_whole;
       for (uint64_t number = first; (number << kRowBits) < range.end; ++number) {
@@ -120,8 +125,9 @@ class IpcReader final : public FormatReader {
         slices.push_back(batch->Slice(begin, end - begin));
         is_whole.push_back(end - begin == batch->num_rows());
       }
-      const auto schema = fields.empty() ? arrow::schema({}) : batches->schema();
-      TablePointer table = copied(slices, is_whole, schema);
+      arrow::FieldVector chosen;
+      for (const int field : fields) chosen.push_back(schema_->field(field));
+      TablePointer table = copied(slices, is_whole, arrow::schema(chosen));
       batches->release();
       if (range.end != Range::kEnd) cursor_ = std::move(batches);
       return table;
@@ -129,6 +135,19 @@ class IpcReader final : public FormatReader {
   }
 
  private:
+  // Whether the first column is compressed, so that it does not point into the file.
+  bool is_packed(const Source& source) {
+    if (!is_packed_) {
+      const Batch first = schema_->num_fields() == 0 ? nullptr : Batches(source, {0}, false).at(0);
+      auto lies_elsewhere = [&](const std::shared_ptr<arrow::Buffer>& buffer) {
+        return buffer && buffer->size() > 0 &&
+               buffer->address() - source.bytes->address() >= source.text().size();
+      };
+      is_packed_ = first && std::ranges::any_of(first->column_data(0)->buffers, lies_elsewhere);
+    }
+    return *is_packed_;
+  }
+
   std::vector<int> fields_of(const Names& columns) {
     std::vector<int> fields = field_indices(*schema(), columns);
     std::ranges::sort(fields);
@@ -175,6 +194,7 @@ class IpcReader final : public FormatReader {
 
   Input& input_;
   std::shared_ptr<arrow::Schema> schema_;
+  std::optional<bool> is_packed_;
   std::unique_ptr<Batches> cursor_;
 };
 
