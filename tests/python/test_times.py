@@ -301,6 +301,7 @@ def test_a_branch_that_is_not_taken_cannot_fail():
         "make_date(2024, 2, d)": date(2024, 2, 29),
         "year(add_months(t, 1))": 1970,
         'format_time(t, "%Y")': "1970",
+        'hour(truncate(timestamp(t, "Asia/Tokyo"), "hour"))': 0,
     }.items():
         assert values_of(f"if_else(d < 30, {expression}, null)", **columns) == [None, value]
         with pytest.raises(shoal.Error, match="In row 0"):

@@ -70,7 +70,7 @@ Term elementwise(Step step, Compute compute, IsRare is_rare, ComputeRare compute
 /// with the message `explain(values...)`. A block is first given to `attempt`, which is like `compute` but
 /// may give up on values that do not suit vectors.
 template <class Out, class... In, class Attempt, class Compute, class Explain>
-Term checked(Step step, Attempt attempt, Compute compute, Explain explain) {
+Term checked(Step step, Attempt attempt, Compute compute, const Explain& explain) {
   return fallible(std::move(step), [=](Inputs arguments, size_t count, Output room) {
     const Values result{room.data, all_valid(arguments, count, room.valid)};
     with_typed<In...>(arguments, [&, out = room.as<Out>()](const In*... values) {
@@ -88,7 +88,7 @@ Term checked(Step step, Attempt attempt, Compute compute, Explain explain) {
 }
 
 template <class Out, class... In, class Compute, class Explain>
-Term checked(Step step, Compute compute, Explain explain) {
+Term checked(Step step, Compute compute, const Explain& explain) {
   return checked<Out, In...>(std::move(step), compute, compute, explain);
 }
 

@@ -1,7 +1,6 @@
 // Upper and lower case by Unicode's full rules, as in Python. Arrow knows the mappings from one character to
 // one, and is asked for them once.
 
-#include <arrow/array/array_binary.h>
 #include <arrow/compute/exec.h>
 #include <arrow/scalar.h>
 

@@ -74,7 +74,7 @@ Term truncate(Call& call) {
     call.reject("unit", fmt::format("This is not a whole number of the steps of {}.", time->type.name()));
 
   // Weeks start on Monday, and 1970 on a Thursday.
-  const bool counts_weeks = length % Wide{7 * kDay} == 0 && time->type.is(Family::Date, Family::Timestamp);
+  const bool counts_weeks = length % (Wide{7} * kDay) == 0 && time->type.is(Family::Date, Family::Timestamp);
   const Term local = local_time(time);
   const Term counted =
       counts_weeks ? add(steps_of(local), call.graph.constant(3 * kDay / tick)) : steps_of(local);

@@ -111,7 +111,7 @@ void Zone::continue_yearly_changes() {
 }
 
 Zone::Instants Zone::instants_of(Int local) const {
-  local = std::clamp(local, -kFar / 2, kFar / 2);
+  if (local < -kFar / 2 || local > kFar / 2) throw ValueFailure{0, "The time is beyond the calendar."};
   const Int cycles = cycles_before(local);
   const Int time = local - cycles;
   // No offset reaches a day.
