@@ -28,6 +28,9 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(shoal SHARED ${engine_sources})
 add_library(shoal::shoal ALIAS shoal)
+# These folders plan work and touch no row, so optimising them would only slow the build.
+file(GLOB planning_sources src/api/*.cpp src/plan/*.cpp src/stages/*.cpp)
+set_source_files_properties(${planning_sources} PROPERTIES COMPILE_OPTIONS -O1)
 target_include_directories(shoal
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE src)

@@ -36,5 +36,6 @@ void set_cause(nb::handle exception);
 void bind_expressions(nb::module_& module);
 void bind_tables(nb::module_& module);
 void bind_apply(nb::module_& module);
+void bind_cluster(nb::module_& module);
 
 }  // namespace shoal::python

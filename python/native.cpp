@@ -95,6 +95,7 @@ NB_MODULE(_native, module) {
   bind_expressions(module);
   bind_tables(module);
   bind_apply(module);
+  bind_cluster(module);
 
   module.def("threads", threads, "How many threads Shoal uses.");
   module.def("set_threads", set_threads, "count"_a,

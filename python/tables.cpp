@@ -73,6 +73,10 @@ auto open_files(const std::vector<nb::bytes>& paths, const Settings& settings) {
   return working([&, names = strings_of(paths)] { return kOpen(names, options); });
 }
 
+LazyTable scan_files(const std::vector<std::string>& paths, const ReadOptions& options) {
+  return scan(paths, options);
+}
+
 template <class Self>
 nb::class_<Self> bind_verbs(nb::module_& module, const char* name) {
   return nb::class_<Self>(module, name)
@@ -143,7 +147,7 @@ void bind_tables(nb::module_& module) {
   bind_eager(module);
   bind_lazy(module);
   module.def("read", open_files<shoal::read>);
-  module.def("scan", open_files<shoal::scan>);
+  module.def("scan", open_files<scan_files>);
 }
 
 }  // namespace shoal::python

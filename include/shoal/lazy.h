@@ -26,7 +26,7 @@ struct RunOptions {
   /// The bytes past which work spills to disk; on a cluster, for each task. 0 means half of what the machine
   /// or the control group allows.
   size_t memory = 0;
-  /// Unset, the system's directory for temporary files.
+  /// Unset, TMPDIR or else /var/tmp.
   std::string spill_directory;
   Cluster* cluster = nullptr;
 };
@@ -45,7 +45,8 @@ class LazyTable : public WithVerbs<LazyTable> {
   /// As the argument of a verb that takes another table.
   explicit operator Expr() const;
 
-  /// Checks the names and types. Where the columns depend on the rows, as after `pivot_wider`, it has to run.
+  /// Checks the names and types. That reads a text file through, and runs the verbs where the columns depend
+  /// on the rows, as after `pivot_wider`.
   std::shared_ptr<arrow::Schema> schema() const;
   std::vector<std::string> group_keys() const;
 
@@ -56,13 +57,16 @@ class LazyTable : public WithVerbs<LazyTable> {
   std::string explain(const RunOptions& run = {}) const;
 
  private:
-  friend LazyTable scan(const std::vector<std::string>& paths, const ReadOptions& options);
+  friend LazyTable scan(const std::vector<std::string>& paths, const ReadOptions& options,
+                        const std::string& spill_directory);
   explicit LazyTable(Plan plan);
 
   std::shared_ptr<const Plan> plan_;
 };
 
 /// Like `read`, but the files are streamed when the result is asked for, so they need not fit in memory.
-LazyTable scan(const std::vector<std::string>& paths, const ReadOptions& options = {});
+/// A large pipe or compressed file is first unpacked into `spill_directory`.
+LazyTable scan(const std::vector<std::string>& paths, const ReadOptions& options = {},
+               const std::string& spill_directory = {});
 
 }  // namespace shoal

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "shoal/cluster.h"
 #include "shoal/custom.h"
 #include "shoal/error.h"
 #include "shoal/expr.h"

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic, NoReturn, Self, TypeVar
 
 from shoal import _native
 from shoal._catalog import Entry, Role
+from shoal._cluster import DaskScheduler
 from shoal._errors import UnknownNameError, unknown_verb
 from shoal._expr import col, to_expr
 from shoal._generated import Verbs
@@ -366,6 +367,10 @@ def _to_native(data: Any) -> _native.Table | _native.LazyTable:
 def _run_options(
     memory: str | int | None, spill_directory: Path | None, cluster: object
 ) -> _native.RunOptions:
-    if cluster is not None:
-        raise Error("This build of Shoal cannot run on a cluster.")
-    return _native.RunOptions("" if memory is None else str(memory), to_path(spill_directory or ""))
+    scheduler = None if cluster is None else DaskScheduler(cluster)
+    if memory is None and scheduler:
+        memory = scheduler.memory
+    options = _native.RunOptions("" if memory is None else str(memory), to_path(spill_directory or ""))
+    if scheduler:
+        _native.Cluster(scheduler).serve(options)
+    return options

@@ -6,32 +6,13 @@
 #include <arrow/table.h>
 
 #include "core/errors.h"
-#include "exec/context.h"
-#include "graph/graph.h"
-#include "io/io.h"
 #include "lang/parser.h"
 #include "plan/files.h"
 #include "plan/planner.h"
 #include "shoal/table.h"
+#include "stages/run.h"
 
 namespace shoal {
-namespace {
-
-// Below this, the work is over sooner than planning it would be.
-bool is_tiny(const Plan& plan) {
-  if (std::ranges::any_of(plan.steps, [](const Expr& step) { return !tables_of(step).empty(); }))
-    return false;
-  if (const auto* input = std::get_if<PlanPtr>(&plan.source)) return is_tiny(**input);
-  const auto* frame = std::get_if<Frame>(&plan.source);
-  return frame && frame->rows() <= 4 * kBlockRows;
-}
-
-Frame shape(const Plan& plan) {
-  const Planned planned = optimize(plan);
-  return planned.shape ? *planned.shape : run(planned.plan);
-}
-
-}  // namespace
 
 size_t parse_bytes(std::string_view size) {
   double number = 0;
@@ -63,36 +44,24 @@ LazyTable LazyTable::apply(const std::string& verb, Arguments arguments) const {
   return LazyTable(extend(plan_, {call(verb, std::move(arguments))}, {}));
 }
 
-std::shared_ptr<arrow::Schema> LazyTable::schema() const { return to_arrow(shape(*plan_))->schema(); }
-std::vector<std::string> LazyTable::group_keys() const { return shape(*plan_).keys(); }
-
-Table LazyTable::collect(const RunOptions& /*run*/) const {
-  if (is_tiny(*plan_) && !trace) return Table(run(*plan_));
-  while (true) {
-    try {
-      return Table(run(optimize(*plan_).plan));
-    } catch (const io::Scan::Revised&) {  // NOLINT(bugprone-empty-catch)
-    } catch (const Error&) {
-      if (std::ranges::none_of(files_of(*plan_),
-                               [](const Files* files) { return files->scan->settle(files->names()); }))
-        throw;
-    }
-  }
+std::shared_ptr<arrow::Schema> LazyTable::schema() const { return to_arrow(shape_of(*plan_))->schema(); }
+std::vector<std::string> LazyTable::group_keys() const {
+  const std::optional<Frame> shape = optimize(*plan_).shape;
+  return (shape ? *shape : shape_of(*plan_)).keys();
 }
+
+Table LazyTable::collect(const RunOptions& run) const { return Table(shoal::collect(*plan_, run)); }
 
 void LazyTable::write(const std::string& path, const WriteOptions& options, const RunOptions& run) const {
-  collect(run).write(path, options);
+  shoal::write(*plan_, path, options, run);
 }
 
-std::string LazyTable::explain(const RunOptions& run) const {
-  std::string text;
-  const Override tracing(trace, &text);
-  collect(run);
-  return text;
-}
+std::string LazyTable::explain(const RunOptions& run) const { return shoal::explain(*plan_, run); }
 
-LazyTable scan(const std::vector<std::string>& paths, const ReadOptions& options) {
-  return LazyTable(Plan{std::make_shared<const Files>(std::make_shared<io::Scan>(paths, options))});
+LazyTable scan(const std::vector<std::string>& paths, const ReadOptions& options,
+               const std::string& spill_directory) {
+  return LazyTable(
+      Plan{std::make_shared<const Files>(std::make_shared<io::Scan>(paths, options, spill_directory))});
 }
 
 }  // namespace shoal

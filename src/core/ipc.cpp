@@ -29,6 +29,7 @@ Bytes to_stream(const arrow::Table& table) {
 std::shared_ptr<arrow::Table> from_stream(const Bytes& bytes) {
   auto options = arrow::ipc::IpcReadOptions::Defaults();
   options.use_threads = false;
+  options.ensure_alignment = arrow::ipc::Alignment::kDataTypeSpecificAlignment;
   return unwrap(unwrap(arrow::ipc::RecordBatchStreamReader::Open(
                            std::make_shared<arrow::io::BufferReader>(bytes), options))
                     ->ToTable());

@@ -1,5 +1,7 @@
 #include "exec/casting.h"
 
+#include <arrow/compute/cast.h>
+
 #include "core/errors.h"
 #include "exec/evaluation.h"
 #include "functions/scalar/elementwise.h"
@@ -65,6 +67,41 @@ Column stack(std::vector<Column> parts, std::string_view what) {
     fail_data("{} would have to be {}. {}", what, Type(type).name(), error.what());
   }
   return chain(parts);
+}
+
+Frame conformed(const Frame& frame, const Frame& shape) {
+  NamedColumns columns = shape.columns();
+  for (NamedColumn& each : columns) {
+    const Column& own = frame[each.name];
+    const DataType& type = each.column->type();
+    // Merging dictionaries may have widened their indices, or decoded them.
+    if (type->id() == arrow::Type::DICTIONARY && own->type()->id() != arrow::Type::NA &&
+        !own->type()->Equals(*type)) {
+      use_arrow_compute();
+      each.column = unwrap(arrow::compute::Cast(own, type)).chunked_array();
+    } else {
+      each.column = convert_column(own, type);
+    }
+  }
+  return frame.with_columns(std::move(columns), shape.keys());
+}
+
+Frame end_to_end(const std::vector<Frame>& frames, const Frame& shape) {
+  if (frames.size() <= 1) return frames.empty() ? shape : frames[0].grouped_by(shape.keys());
+  auto stacked = [&](const auto& column_of) {
+    std::vector<Column> parts;
+    for (const Frame& frame : frames) {
+      if (frame.rows() > 0 || parts.empty()) parts.push_back(column_of(frame));
+    }
+    return stack(std::move(parts), "A column");
+  };
+  NamedColumns columns = frames[0].columns();
+  for (size_t index = 0; index < columns.size(); ++index)
+    columns[index].column = stacked([&](const Frame& frame) { return frame.columns()[index].column; });
+  size_t rows = 0;
+  for (const Frame& frame : frames) rows += frame.rows();
+  return Frame(std::move(columns), rows, shape.keys())
+      .with_ordinals(frames[0].ordinals() ? stacked(std::mem_fn(&Frame::ordinals)) : nullptr);
 }
 
 }  // namespace shoal

@@ -21,10 +21,12 @@ inline thread_local bool rehearsing = false;
 /// What ends a rehearsal: the columns from here on depend on the rows.
 struct Unforeseeable {};
 
-/// While a verb sees only a part of its table, the bytes that its result may have; else 0. Row numbers and
-/// counts are then not the table's, so messages leave them out.
-inline thread_local size_t part_budget = 0;
-/// What a verb throws if its result would be larger, but would not be for fewer rows.
+/// Whether a verb sees only a part of its table. Row numbers and counts are then not the table's, so messages
+/// leave them out.
+inline thread_local bool sees_part = false;
+
+/// The bytes that a join's result may have, or 0 for all there are. Past them, it throws OverBudget.
+inline thread_local size_t result_budget = 0;
 struct OverBudget {};
 
 }  // namespace shoal

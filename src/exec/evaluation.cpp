@@ -2,15 +2,17 @@
 
 #include "core/bits.h"
 #include "core/errors.h"
+#include "exec/column_writer.h"
 #include "exec/context.h"
 #include "exec/runner.h"
 #include "functions/aggregate/reducer.h"
+#include "functions/scalar/steps.h"
 
 namespace shoal {
 namespace {
 
 [[noreturn]] void report(const StepFailure& failure, const Frame& frame) {
-  std::string place = failure.step->level == Level::Row && part_budget == 0
+  std::string place = failure.step->level == Level::Row && !sees_part
                           ? fmt::format("row {}", fmt::group_digits(failure.row))
                           : "";
   if (!frame.keys().empty())
@@ -75,8 +77,8 @@ std::vector<Vector> Evaluation::vectors(const Terms& terms, Level level) {
   return results;
 }
 
-std::vector<Vector> Evaluation::arranged_vectors(const Terms& terms, Level level) {
-  const Program program(terms, level);
+template <class Run>
+auto Evaluation::execute(const Program& program, Run run) {
   if (program.uses_groups) grouping_ = frame_.grouping(program.uses_spans);
   note([&] {
     return fmt::format("{} {} over the rows", program.passes.size(),
@@ -90,6 +92,23 @@ std::vector<Vector> Evaluation::arranged_vectors(const Terms& terms, Level level
   }
 }
 
+std::vector<Vector> Evaluation::arranged_vectors(const Terms& terms, Level level) {
+  return execute(Program(terms, level), run);
+}
+
+std::vector<Column> Evaluation::computed_columns(const Terms& terms, Level level) {
+  if (level == Level::Row && std::ranges::all_of(terms, ColumnWriter::can_write, &Node::type)) {
+    Terms brief;
+    std::ranges::transform(terms, std::back_inserter(brief), borrowed);
+    if (const Program program(brief, level); !program.uses_groups) return execute(program, run_to_columns);
+  }
+  std::vector<Vector> found = vectors(terms, level);
+  std::vector<Column> results;
+  for (size_t index = 0; index < terms.size(); ++index)
+    results.push_back(to_column(std::exchange(found[index], {}), terms[index]->type));
+  return results;
+}
+
 std::vector<Column> Evaluation::columns(const Terms& terms, Level level) {
   std::vector<Column> results;
   Terms computed;
@@ -98,9 +117,9 @@ std::vector<Column> Evaluation::columns(const Terms& terms, Level level) {
     if (!results.back()) computed.push_back(term);
   }
   if (computed.empty() && level == Level::Row) return results;
-  std::vector<Vector> found = vectors(computed, level);
+  const std::vector<Column> found = computed_columns(computed, level);
   for (size_t index = 0, next = 0; index < terms.size(); ++index) {
-    if (!results[index]) results[index] = to_column(std::exchange(found[next++], {}), terms[index]->type);
+    if (!results[index]) results[index] = found[next++];
   }
   return results;
 }

@@ -5,6 +5,8 @@
 
 namespace shoal {
 
+struct Program;
+
 /// Binds expressions to a frame's columns and groups, and computes them together.
 class Evaluation final : public Binder {
  public:
@@ -30,6 +32,9 @@ class Evaluation final : public Binder {
   Term applied(const Expr& function, const Arguments& arguments) override;
 
  private:
+  template <class Run>
+  auto execute(const Program& program, Run run);
+  std::vector<Column> computed_columns(const Terms& terms, Level level);
   Term lookup(const std::string& name) override;
   bool has_column(const std::string& name) const override { return frame_.find(name) != nullptr; }
 

@@ -6,13 +6,17 @@
 #include <numeric>
 
 #include "core/errors.h"
+#include "core/simd.h"
 #include "core/threads.h"
 #include "core/watch.h"
+#include "exec/column_writer.h"
 #include "exec/span_driver.h"
 #include "functions/aggregate/reducer.h"
 
 namespace shoal {
 namespace {
+
+constexpr size_t kMostStripes = 64;
 
 /// One block of every step of a pass.
 class Registers {
@@ -48,7 +52,7 @@ class Registers {
 
 /// What all pieces share.
 struct Job {
-  Job(const Program& program, const Grouping& grouping)
+  Job(const Program& program, const Grouping& grouping, bool writes_columns)
       : program(program), grouping(grouping), constants(program.ids) {
     for (const Pass& pass : program.passes) most_steps = std::max(most_steps, pass.row_steps.size());
     // A huge expression gets short blocks, so that its registers stay within about 20 MB.
@@ -61,7 +65,13 @@ struct Job {
     for (const Term term : program.inputs)
       inputs.emplace(term, grouping.arrange(term->as<Node::Input>()->reader));
     const size_t size = program.level == Level::Row ? grouping.rows() : grouping.groups();
-    for (const Term term : program.outputs) outputs.emplace_back(term->type.storage, size);
+    for (const Term term : program.outputs) {
+      if (writes_columns) {
+        columns.emplace_back(term->type, size, kMostStripes);
+      } else {
+        outputs.emplace_back(term->type.storage, size);
+      }
+    }
   }
 
   const Program& program;
@@ -70,7 +80,9 @@ struct Job {
   size_t block_rows = 0;
   std::vector<Vector> constants;
   std::unordered_map<Term, Reader> inputs;
+  /// The results go to one of these.
   std::vector<Vector> outputs;
+  std::deque<ColumnWriter> columns;
   Reusable<Registers> registers;
 };
 
@@ -96,7 +108,6 @@ class PieceRunner {
  private:
   // Stripes follow from the data alone and are merged in order, so threads cannot change the bits.
   size_t count_stripes(const Pass& pass) const {
-    constexpr size_t kMostStripes = 64;
     constexpr size_t kRowsPerState = 16;
     if (pass.is_serial) return 1;
     const size_t least_rows =
@@ -116,9 +127,10 @@ class PieceRunner {
     parallel_for(stripes.size(), [&](size_t stripe) {
       auto bound = [&](size_t index) {
         const size_t rows = piece_.rows() * index / stripes.size();
-        return piece_.begin + (index == stripes.size() ? rows : rows - rows % job_.block_rows);
+        const size_t step = job_.columns.empty() ? job_.block_rows : std::lcm(job_.block_rows, 8);
+        return piece_.begin + (index == stripes.size() ? rows : rows - rows % step);
       };
-      stripes[stripe] = sweep_stripe(pass, bound(stripe), bound(stripe + 1));
+      stripes[stripe] = sweep_stripe(pass, stripe, bound(stripe), bound(stripe + 1));
     });
     for (size_t index = 0; index < pass.reductions.size(); ++index) {
       for (size_t stripe = 1; stripe < stripes.size(); ++stripe)
@@ -127,7 +139,7 @@ class PieceRunner {
     }
   }
 
-  Reducers sweep_stripe(const Pass& pass, size_t begin, size_t end) {
+  Reducers sweep_stripe(const Pass& pass, size_t stripe, size_t begin, size_t end) {
     const auto registers = job_.registers.borrow(job_.program.ids, job_.most_steps, job_.block_rows);
     Reducers reducers = make_reducers(pass.reductions, piece_.slots);
     std::vector<Scanner> scanners(pass.row_steps.size());
@@ -159,10 +171,16 @@ class PieceRunner {
         target.write(at - piece_.begin, count, values[term->id], target.storage());
       for (const size_t index : pass.outputs) {
         const Term term = job_.program.outputs[index];
-        job_.outputs[index].write(at, count, values[term->id], storage_of(term->type.lane));
+        if (job_.columns.empty()) {
+          job_.outputs[index].write(at, count, values[term->id], storage_of(term->type.lane));
+        } else {
+          job_.columns[index].write(stripe, at, count, values[term->id]);
+        }
       }
     };
+    for (ColumnWriter& column : job_.columns) column.start_stripe(stripe, end - begin);
     for_blocks(begin, end, run_block, job_.block_rows);
+    finish_streaming();
     return reducers;
   }
 
@@ -278,20 +296,31 @@ size_t table_row(const Grouping& grouping, Level level, size_t position) {
   return *grouping.arrange(Reader::row_numbers(grouping.rows())).stored(position, 1, {&row}).as<Index>();
 }
 
-}  // namespace
-
-std::vector<Vector> run(const Program& program, const Grouping& grouping) {
-  std::vector<Vector> outputs;
+void run_pieces(Job& job) {
+  const Grouping& grouping = job.grouping;
   try {
-    Job job(program, grouping);
     parallel_for(grouping.pieces().size(),
                  [&](size_t index) { PieceRunner(job, grouping.pieces()[index]).run(); });
-    outputs = std::move(job.outputs);
   } catch (StepFailure& failure) {
     failure.row = table_row(grouping, failure.step->level, failure.row);
     throw;
   }
-  return outputs;
+}
+
+}  // namespace
+
+std::vector<Vector> run(const Program& program, const Grouping& grouping) {
+  Job job(program, grouping, false);
+  run_pieces(job);
+  return std::move(job.outputs);
+}
+
+std::vector<Column> run_to_columns(const Program& program, const Grouping& whole_table) {
+  Job job(program, whole_table, true);
+  run_pieces(job);
+  std::vector<Column> columns;
+  for (ColumnWriter& column : job.columns) columns.push_back(column.finish());
+  return columns;
 }
 
 }  // namespace shoal

@@ -14,4 +14,7 @@ struct StepFailure {
 /// The program's outputs, in their types' storage, piece after piece.
 std::vector<Vector> run(const Program& program, const Grouping& grouping);
 
+/// The same as columns, for a program that uses no groups and has outputs that a ColumnWriter can write.
+std::vector<Column> run_to_columns(const Program& program, const Grouping& whole_table);
+
 }  // namespace shoal

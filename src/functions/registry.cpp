@@ -119,15 +119,20 @@ std::vector<const FunctionEntry*> Registry::functions() const {
 }
 
 Registry::Registry() {
-  for (const auto add_family : {add_sums,          add_moments,     add_picks,
-                                add_quantiles,     add_sequences,   add_ranks,
-                                add_shifts,        add_cumulatives, add_rolling,
-                                add_arithmetic,    add_comparisons, add_logic,
-                                add_choices,       add_mathematics, add_formulas,
-                                add_casts,         add_cut,         add_text_search,
-                                add_text_building, add_letter_case, add_regular_expressions,
-                                add_time_casts,    add_time_parts,  add_time_moves,
-                                add_time_parsing,  add_time_text}) {
+  for (const auto add_family : {add_sums,        add_moments,
+                                add_picks,       add_quantiles,
+                                add_sequences,   add_states,
+                                add_ranks,       add_shifts,
+                                add_cumulatives, add_rolling,
+                                add_arithmetic,  add_comparisons,
+                                add_logic,       add_choices,
+                                add_mathematics, add_formulas,
+                                add_casts,       add_cut,
+                                add_text_search, add_text_building,
+                                add_letter_case, add_regular_expressions,
+                                add_time_casts,  add_time_parts,
+                                add_time_moves,  add_time_parsing,
+                                add_time_text}) {
     add_family(*this);
   }
   add("window", "over(e, key..)",

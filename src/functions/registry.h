@@ -48,6 +48,7 @@ void add_moments(Registry& registry);
 void add_picks(Registry& registry);
 void add_quantiles(Registry& registry);
 void add_sequences(Registry& registry);
+void add_states(Registry& registry);
 void add_ranks(Registry& registry);
 void add_shifts(Registry& registry);
 void add_cumulatives(Registry& registry);

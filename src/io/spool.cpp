@@ -4,7 +4,6 @@
 #include <cstdlib>
 #include <cstring>
 #include <fcntl.h>
-#include <filesystem>
 #include <unistd.h>
 
 #include <arrow/buffer_builder.h>
@@ -15,6 +14,19 @@
 #include "io/text.h"
 
 namespace shoal::io {
+
+std::string temporary_directory(const std::string& chosen) {
+  const char* usual = std::getenv("TMPDIR");
+  // Many systems keep /tmp in memory.
+  return !chosen.empty() ? chosen : usual != nullptr && *usual != '\0' ? usual : "/var/tmp";
+}
+
+arrow::internal::FileDescriptor open_unnamed_file(const std::string& directory) {
+  std::string path = temporary_directory(directory) + "/shoal-XXXXXX";
+  arrow::internal::FileDescriptor file(mkostemp(path.data(), O_CLOEXEC));
+  if (file.closed() || unlink(path.c_str()) != 0) fail_data("{}", std::strerror(errno));
+  return file;
+}
 
 Source Spool::collect(const std::string& name, const Read& read) {
   constexpr int64_t kStep = 1 << 20;
@@ -35,16 +47,16 @@ Source Spool::collect(const std::string& name, const Read& read) {
   }
   in_memory_ -= bytes.length();
 
-  std::error_code error;
-  const std::string directory =
-      directory_.empty() ? std::filesystem::temp_directory_path(error).string() : directory_;
   auto fail = [&](const std::string& cause) {
-    fail_data("Cannot keep {} in a temporary file in {}: {}.", name, excerpt(directory), cause);
+    fail_data("Cannot keep {} in a temporary file in {}: {}.", name, excerpt(temporary_directory(directory_)),
+              cause);
   };
-  if (error) fail(error.message());
-  std::string path = directory + "/shoal-XXXXXX";
-  const arrow::internal::FileDescriptor file(mkostemp(path.data(), O_CLOEXEC));
-  if (file.closed() || unlink(path.c_str()) != 0) fail(std::strerror(errno));
+  arrow::internal::FileDescriptor file;
+  try {
+    file = open_unnamed_file(directory_);
+  } catch (const Error& error) {
+    fail(error.what());
+  }
   size_t size = 0;
   do {
     const arrow::Status written = arrow::internal::FileWrite(file.fd(), bytes.data(), bytes.length());

@@ -5,10 +5,16 @@
 #include <string>
 
 #include <arrow/result.h>
+#include <arrow/util/io_util.h>
 
 #include "io/source.h"
 
 namespace shoal::io {
+
+/// The chosen directory, or else TMPDIR, or else /var/tmp.
+std::string temporary_directory(const std::string& chosen);
+/// A file there that only this process can reach, and that vanishes with it. Its error is the bare cause.
+arrow::internal::FileDescriptor open_unnamed_file(const std::string& directory);
 
 /// Keeps bytes that cannot be read twice: the first few megabytes in memory, and the rest in unnamed files.
 class Spool {

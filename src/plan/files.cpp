@@ -20,13 +20,15 @@ Frame Files::shape() const {
   return {std::move(found), 0};
 }
 
-Frame Files::read() const {
+std::string Files::describe() const {
   const Names wanted = names();
-  if (trace) {
-    *trace += fmt::format("read {} of {}: {}\n", wanted.size(),
-                          counted(scan->schema()->num_fields(), "column"), fmt::join(wanted, ", "));
-  }
-  return frame_of(*scan->read(part ? *part : scan->whole(), wanted));
+  return fmt::format("read {} of {}: {}", wanted.size(), counted(scan->schema()->num_fields(), "column"),
+                     fmt::join(wanted, ", "));
+}
+
+Frame Files::read() const {
+  if (trace) *trace += describe() + "\n";
+  return frame_of(*scan->read(part ? *part : scan->whole(), names()));
 }
 
 SourcePtr Files::with_only(const Names& wanted) const {

@@ -10,6 +10,8 @@ struct Files final : Source {
   explicit Files(std::shared_ptr<io::Scan> all) : scan(std::move(all)) {}
 
   Names names() const;
+  /// For `explain`.
+  std::string describe() const;
   Frame shape() const override;
   Frame read() const override;
   SourcePtr with_only(const Names& wanted) const override;

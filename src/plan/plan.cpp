@@ -106,10 +106,17 @@ class Runner {
   Frame run(const Plan& plan) {
     Frame frame = std::visit([&](const auto& source) { return rows_of(source); }, plan.source);
     for (const Expr& step : plan.steps) {
-      if (trace && !is_pruning(step)) *trace += step.text() + "\n";
+      trace_step(step);
       frame = apply_step(step, frame, std::bind_front(&Runner::other_table, this));
     }
     return frame;
+  }
+
+  Frame other_table(const PlanPtr& plan) {
+    const size_t start = trace ? trace->size() : 0;
+    Frame result = run(*plan);
+    indent_trace(start);
+    return result;
   }
 
  private:
@@ -121,13 +128,6 @@ class Runner {
     if (plan.use_count() == 1) return run(*plan);
     if (!shared_.contains(plan.get())) shared_.emplace(plan.get(), run(*plan));
     return shared_.at(plan.get());
-  }
-
-  Frame other_table(const PlanPtr& plan) {
-    const size_t start = trace ? trace->size() : 0;
-    Frame result = run(*plan);
-    indent_trace(start);
-    return result;
   }
 
   std::map<const Plan*, Frame> shared_;
@@ -167,6 +167,12 @@ Expr with_tables(const Expr& step, const std::function<PlanPtr(const PlanPtr&)>&
   });
 }
 
+Expr expanded_step(const Expr& step, const Frame& frame) try {
+  return expand_selectors(step, frame);
+} catch (const Blame& blame) {
+  throw quote(step, blame);
+}
+
 Frame apply_step(const Expr& step, const Frame& frame, const std::function<Frame(const PlanPtr&)>& table) {
   const Verb& verb = Verbs::instance().find(step.node().name);
   const Activity activity(step.node().name);
@@ -174,10 +180,9 @@ Frame apply_step(const Expr& step, const Frame& frame, const std::function<Frame
   for (const PlanPtr& other : tables_of(step)) {
     if (!others.contains(other)) others.emplace(other, table(other));
   }
-  Expr plain = step;
+  const Expr plain = expanded_step(step, frame);
   try {
     return blaming(step, [&] {
-      plain = expand_selectors(step, frame);
       Binder constants;
       return verb.apply({{constants, verb.signature, plain.node().arguments}, frame, [&](const Expr& other) {
                            return others.at(*object_of<PlanPtr>(other));
@@ -189,5 +194,6 @@ Frame apply_step(const Expr& step, const Frame& frame, const std::function<Frame
 }
 
 Frame run(const Plan& plan) { return Runner().run(plan); }
+Frame run_other_table(const Plan& plan) { return Runner().other_table(share(plan)); }
 
 }  // namespace shoal

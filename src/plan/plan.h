@@ -51,9 +51,13 @@ std::vector<PlanPtr> tables_of(const Expr& step);
 /// The step with each of them replaced.
 Expr with_tables(const Expr& step, const std::function<PlanPtr(const PlanPtr&)>& replace);
 
+/// The step without `columns(..)` and `across(..)`. Its errors quote it.
+Expr expanded_step(const Expr& step, const Frame& frame);
 /// Runs one step, with `table` to give the other tables' rows. Its errors quote it.
 Frame apply_step(const Expr& step, const Frame& frame, const std::function<Frame(const PlanPtr&)>& table);
 /// Runs a plan as it stands, in memory.
 Frame run(const Plan& plan);
+/// The same, indented in `explain`.
+Frame run_other_table(const Plan& plan);
 
 }  // namespace shoal

@@ -44,6 +44,18 @@ bool is_row_local(const Expr& step) {
   return looks_at_one_row(step);
 }
 
+bool joins_each_row_alone(const Expr& step) {
+  if (!is_call(step, "join")) return is_call(step, "update");
+  const std::string how = text_of(step, "how");
+  return how != "right" && how != "full" && text_of(step, "validate").starts_with('m') &&
+         (text_of(step, "unmatched") == "drop" || how == "semi" || how == "anti");
+}
+
+void trace_step(const Expr& step) {
+  const bool is_plumbing = step.node().name.find(' ') != std::string::npos && !is_call(step, "top-n sort");
+  if (trace && !is_plumbing) *trace += step.text() + "\n";
+}
+
 std::set<std::string> names_in(const Expr& expr) {
   std::set<std::string> names;
   any_node(expr, [&](const Expr& part) {

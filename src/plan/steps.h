@@ -19,6 +19,9 @@ bool looks_at_one_row(const Expr& expr);
 /// Whether what a step makes of each row depends on no other row, and keeps their order.
 bool is_row_local(const Expr& step);
 
+/// Whether it is a join whose result for each left row, and whose errors, depend on no other left row.
+bool joins_each_row_alone(const Expr& step);
+
 /// The columns that an expression may read.
 std::set<std::string> names_in(const Expr& expr);
 
@@ -35,6 +38,8 @@ Expr with_argument(const Expr& step, const std::string& parameter, const Expr& v
 
 Arguments cols(const Names& names);
 
+/// Starts a step in `explain`.
+void trace_step(const Expr& step);
 /// Shifts what `explain` has written since this position to the right.
 void indent_trace(size_t start);
 

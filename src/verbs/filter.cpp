@@ -18,15 +18,15 @@ namespace {
     if (places.empty()) continue;
     const bool by_row = level == Level::Row;
     const std::string first =
-        part_budget > 0 ? ""
-        : by_row        ? fmt::format(", first in row {}", fmt::group_digits(places[0]))
+        sees_part ? ""
+        : by_row  ? fmt::format(", first in row {}", fmt::group_digits(places[0]))
         : call.frame.keys().empty()
             ? ""
             : ", first for " +
                   call.frame.show_row(call.frame.keys(), evaluation.grouping()->first_rows()[places[0]]);
     blaming(call.rest()[index].value, [&] {
       fail_data("This condition is null for {}{}{}. To drop those, add skip_nulls = true.",
-                part_budget > 0 ? "at least " : "",
+                sees_part ? "at least " : "",
                 counted(static_cast<int64_t>(places.size()), by_row ? "row" : "group"), first);
     });
   }

@@ -1,7 +1,10 @@
 // The verbs that only plans use. Their names have a space, to keep them apart from those of users.
 
+#include <numeric>
 #include <set>
 
+#include "core/threads.h"
+#include "exec/casting.h"
 #include "verbs/verb.h"
 
 namespace shoal {
@@ -11,7 +14,7 @@ namespace {
 template <bool kKeepsNamed>
 Frame prune(const VerbCall& call) {
   std::set<std::string_view> named;
-  for (const Argument& argument : call.rest()) named.insert(argument.value.node().name);
+  for (const Argument& argument : call.rest()) named.insert(expanded(argument.value).node().name);
   NamedColumns columns = call.frame.columns();
   std::erase_if(columns, [&](const NamedColumn& column) {
     return named.contains(column.name) != kKeepsNamed && !call.frame.is_key(column.name);
@@ -29,9 +32,44 @@ Frame sorted_head(const VerbCall& call) {
   return sort_rows(few, keys, nulls_first).slice(0, std::min(n, few.rows()));
 }
 
+Frame number_rows(const VerbCall& call) {
+  const Vector ordinals(Lane::Int, call.frame.rows());
+  parallel_ranges(ordinals.size(), kMorselRows, [&, first = call.whole("first")](size_t begin, size_t end) {
+    std::iota(ordinals.data<Int>() + begin, ordinals.data<Int>() + end, first + static_cast<Int>(begin));
+  });
+  return call.frame.with_ordinals(to_column(ordinals, arrow::int64()));
+}
+
+Frame ordinals_as(const VerbCall& call) {
+  return call.frame.with({{call.text("name"), ordinals_of(call.frame)}}).with_ordinals(nullptr);
+}
+
+Frame order_by_ordinals(const VerbCall& call) {
+  Vector holder;
+  const SortKey key{Reader(ordinals_of(call.frame)).read_all(holder)};
+  const Frame plain = call.frame.with_ordinals(nullptr);
+  if (std::is_sorted(key.values.as<Int>(), key.values.as<Int>() + plain.rows())) return plain;
+  return plain.take({order_rows(plain.rows(), nullptr, 1, {&key, 1}).rows});
+}
+
+// The other table's columns, types and grouping. A column that this one lacks is filled.
+Frame conform(const VerbCall& call) {
+  const Frame shape = call.table(call.expr("other"));
+  Arguments missing;
+  for (const std::string& name : shape.names()) {
+    if (!call.frame.find(name)) missing.emplace_back(name, call.expr("fill"));
+  }
+  return conformed(define_columns(call.frame.grouped_by({}), missing), shape);
+}
+
 }  // namespace
 
 void add_part_verbs(Verbs& verbs) {
+  verbs.add("count only()", "", [](const VerbCall& call) { return Frame({}, call.frame.rows()); });
+  verbs.add("number rows(first)", "", number_rows);
+  verbs.add("ordinals as(name)", "", ordinals_as);
+  verbs.add("order by ordinals()", "", order_by_ordinals);
+  verbs.add("conform to(other, fill)", "", conform);
   verbs.add("keep only(name..)", "", prune<true>);
   verbs.add("leave out(name..)", "", prune<false>);
   verbs.add("top-n sort(key.., nulls = \"last\", n)", "", sorted_head);

@@ -60,7 +60,7 @@ const Verbs& Verbs::instance() {
 Verbs::Verbs() {
   for (const auto add_family :
        {add_grouping_verbs, add_column_verbs, add_filters, add_sorts, add_picking_verbs, add_joins,
-        add_reshaping_verbs, add_describe, add_part_verbs}) {
+        add_reshaping_verbs, add_describe, add_part_verbs, add_targeting_verbs}) {
     add_family(*this);
   }
 }

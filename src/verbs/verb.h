@@ -48,6 +48,7 @@ void add_joins(Verbs& verbs);
 void add_reshaping_verbs(Verbs& verbs);
 void add_describe(Verbs& verbs);
 void add_part_verbs(Verbs& verbs);
+void add_targeting_verbs(Verbs& verbs);
 
 // What verbs share.
 
@@ -60,6 +61,10 @@ void protect_key(const Frame& frame, const std::string& name, std::string_view c
 Frame define_columns(const Frame& frame, const Arguments& definitions);
 /// The frame grouped by its keys and these expressions too, which are computed as further columns.
 Frame subgroups(const Frame& frame, const std::vector<Expr>& keys);
+/// A frame without rows need not have been numbered.
+inline Column ordinals_of(const Frame& frame) {
+  return frame.ordinals() ? frame.ordinals() : no_rows(arrow::int64());
+}
 /// A row per group with its keys, still grouped.
 Frame group_keys_of(const Frame& frame, const Grouping& grouping);
 /// `row * per_row + turn * per_turn` for each row, and within that for each turn.

@@ -23,6 +23,7 @@ from reference.frame import kind_of
 
 CASES = int(os.environ.get("SHOAL_TEST_CASES", "100"))
 STRATEGIES = ["auto", "stream", "partition", "runs"]
+MEMORIES = [1, 1, 2000, 10_000]
 THREADS = [1, 2, 5]
 TINY = {"morsel_rows": 3, "block_rows": 2, "piece_rows": 2, "stripe_rows": 4}
 TUNINGS = {
@@ -43,6 +44,8 @@ class Setting:
     tuning: dict = field(default_factory=dict)
     threads: int = 2
     layout: int | None = None  # the seed of the chunks and slices; None leaves the table as it is
+    memory: int | None = None  # so few bytes that even these tables are cut into parts and spilled
+    cluster: object = None
 
     @staticmethod
     def random(random, strategy):
@@ -66,7 +69,10 @@ class Setting:
 
     def query(self, data, pipeline, **others):
         with self.applied():
-            return self.table(data).query(pipeline, **{name: self.table(t) for name, t in others.items()})
+            table, tables = self.table(data), {name: self.table(other) for name, other in others.items()}
+            if self.memory is None:
+                return table.query(pipeline, **tables)
+            return table.lazy().query(pipeline, **tables).collect(memory=self.memory, cluster=self.cluster)
 
 
 SETTINGS = [
@@ -77,6 +83,7 @@ SETTINGS = [
     Setting(
         {"strategy": "partition", "direct": False, "inline_text": False} | dict.fromkeys(TINY, 1), layout=4
     ),
+    Setting(memory=1),
 ]
 
 
@@ -197,12 +204,17 @@ def seeds(share=1):
         yield seed, Random(f"{test} {seed}")
 
 
-def check_against_reference(make, share=1):
+def usual_settings(seed, random):
+    for strategy in STRATEGIES:
+        yield Setting() if strategy == "auto" and seed % 2 else Setting.random(random, strategy)
+    yield Setting(layout=random.choice([None, seed]), memory=random.choice(MEMORIES))
+
+
+def check_against_reference(make, share=1, settings=usual_settings):
     """Compares Shoal with the reference on queries from `make(random) -> (table, pipeline[, others])`."""
     for seed, random in seeds(share):
         query, expected = specified_query(make, random)
-        for strategy in STRATEGIES:
-            setting = Setting() if strategy == "auto" and seed % 2 else Setting.random(random, strategy)
+        for setting in settings(seed, random):
             logging.debug("seed %d, %s: %s", seed, setting, query.pipeline)
             if complaint := query.disagreement(setting, expected):
                 small, small_complaint = query.shrunk(setting)

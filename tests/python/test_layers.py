@@ -6,7 +6,20 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-LAYERS = ["core", "keys", "expr", "graph", "functions", "exec", "verbs", "io", "plan", "lang", "api"]
+LAYERS = [
+    "core",
+    "keys",
+    "expr",
+    "graph",
+    "functions",
+    "exec",
+    "verbs",
+    "io",
+    "plan",
+    "stages",
+    "lang",
+    "api",
+]
 INCLUDE = re.compile(r'^\s*#\s*include\s*([<"])(.+?)[>"]', re.MULTILINE)
 
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "functions/aggregate/merging.h"
 #include "functions/aggregate/reducer.h"
 #include "functions/registry.h"
 
@@ -35,6 +36,7 @@ void add_aggregate(Registry& registry, Aggregate aggregate);
 /// An aggregate of floats from its state alone.
 template <class State>
 void add_aggregate(Registry& registry, const std::string& signature, std::string summary) {
+  add_state_loops(Signature(signature).name(), StateLoops::of<State>());
   add_aggregate(registry, {signature, std::move(summary), to_float, [signature](const Aggregation& rows) {
                              return rows.fold<State>({signature, arrow::float64(), rows.columns});
                            }});

@@ -52,6 +52,40 @@ struct Correlation : Comoments {
   }
 };
 
+/// A state that is merged between parts counts from its own first value, which keeps large integers exact.
+/// It gets each value as the nearest float and the rest.
+struct Origin {
+  Float first = 0;
+  Float offset(bool is_first, Float x, Float rest) {
+    if (is_first) first = std::isfinite(x) ? x : 0;
+    return (x - first) + rest;
+  }
+};
+
+template <class State>
+struct Shifted : State {
+  Origin x_origin;
+  void add(Float x, Float rest) { State::add(x_origin.offset(this->count == 0, x, rest)); }
+  void merge(Shifted later) {
+    later.mean += x_origin.offset(this->count == 0, later.x_origin.first, 0);
+    State::merge(later);
+  }
+};
+
+template <std::derived_from<Comoments> State>
+struct Shifted<State> : State {
+  Origin x_origin;
+  Origin y_origin;
+  void add(Float x, Float x_rest, Float y, Float y_rest) {
+    State::add(x_origin.offset(this->count == 0, x, x_rest), y_origin.offset(this->count == 0, y, y_rest));
+  }
+  void merge(Shifted later) {
+    later.x_mean += x_origin.offset(this->count == 0, later.x_origin.first, 0);
+    later.y_mean += y_origin.offset(this->count == 0, later.y_origin.first, 0);
+    State::merge(later);
+  }
+};
+
 bool may_lose_digits(Term x) {
   if (!x->type.is(Family::Integer) || width_of(x->type.storage) < sizeof(Int)) return false;
   const auto* input = x->as<Node::Input>();
@@ -63,6 +97,7 @@ bool may_lose_digits(Term x) {
 // A shift changes none of these, so integers too large for a float are counted from the group's first.
 template <class State>
 void add_moment(Registry& registry, const std::string& signature, std::string summary) {
+  add_state_loops(Signature(signature).name(), StateLoops::of<Shifted<State>>(), true);
   add_aggregate(registry,
                 {signature, std::move(summary), to_number, [signature](const Aggregation& rows) {
                    const Override unguarded(rows.graph.guard, nullptr);

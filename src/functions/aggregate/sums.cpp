@@ -12,18 +12,25 @@ struct RoundedSum : ExactSum<Wide> {
 
 Term count(const Aggregation& rows) { return rows.count(); }
 
-Term mean(const Aggregation& rows) {
-  const Term x = rows[0];
-  if (x->type.is(Family::Decimal)) {
-    const Term unscaled = rows.fold<RoundedSum>({"rounded sum", arrow::float64(), {x}});
-    return divide(divide(unscaled, rows.graph.constant(std::pow(10.0, x->type.scale()))), rows.count());
-  }
-  const Term sum = unchecked_sum(rows, x);
-  if (!x->type.is_temporal()) return divide(sum, rows.count());
+Term mean_of(Term sum, Term count, const Type& type) {
+  if (!type.is_temporal()) return divide(sum, count);
   // A float would lose a timestamp's last digits.
-  return elementwise<Wide, Int>({"mean time", x->type, {sum, rows.count()}}, [](Wide total, Int n) {
+  return elementwise<Wide, Int>({"mean time", type, {sum, count}}, [](Wide total, Int n) {
     return static_cast<Int>((2 * total + (total < 0 ? -n : n)) / (Wide{2} * std::max<Int>(n, 1)));
   });
+}
+
+Term mean(const Aggregation& rows) {
+  const Term x = rows[0];
+  if (!x->type.is(Family::Decimal)) return mean_of(unchecked_sum(rows, x), rows.count(), x->type);
+  const Term unscaled = rows.fold<RoundedSum>({"rounded sum", arrow::float64(), {x}});
+  return divide(divide(unscaled, rows.graph.constant(std::pow(10.0, x->type.scale()))), rows.count());
+}
+
+// A part's sum may exceed 64 bits where the whole does not.
+Term wide_sum(const Aggregation& rows) {
+  if (rows[0]->type.is(Family::Decimal, Family::Float)) return sum_by(rows, rows[0]);
+  return convert(unchecked_sum(rows, rows[0]), decimal_type(0));
 }
 
 Term weighted_mean(const Aggregation& rows) {
@@ -33,6 +40,12 @@ Term weighted_mean(const Aggregation& rows) {
 }  // namespace
 
 void add_sums(Registry& registry) {
+  add_aggregate(registry, {"wide sum(x)", "", to_averageable, wide_sum});
+  registry.scalar("fit to(x, like)", "", [](Call& call) {
+    return call["x"]->type.lane == Lane::Wide ? fit(call["x"], call["like"]->type) : call["x"];
+  });
+  registry.scalar("mean of(sum, count, like)", "",
+                  [](Call& call) { return mean_of(call["sum"], call["count"], call["like"]->type); });
   add_aggregate(registry, {"n()", "The number of rows.", any_type, count, Aggregate::Kind::Counts});
   add_aggregate(registry, {"count(x)", "The number of values that are not null.", any_type, count,
                            Aggregate::Kind::Counts});

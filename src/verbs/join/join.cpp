@@ -1,6 +1,7 @@
 // The verbs join and update: their options, their checks and their columns.
 
 #include "core/bits.h"
+#include "exec/context.h"
 #include "verbs/join/pairs.h"
 
 namespace shoal {
@@ -20,10 +21,11 @@ void require_unique(const Frame& frame, const Names& keys, bool nulls_equal, std
   const Buffer<Index> first_rows = grouping->first_rows();
   for (size_t row = 0; row < frame.rows(); ++row) {
     if (first_rows[groups[row]] == row || (!complete.empty() && complete[row] == 0)) continue;
-    fail_data(
-        "The {} table has the key {} more than once, in rows {} and {}. Use distinct on it, or add a key to "
-        "on.",
-        side, frame.show_row(keys, row), fmt::group_digits(first_rows[groups[row]]), fmt::group_digits(row));
+    fail_data("The {} table has the key {} more than once{}. Use distinct on it, or add a key to on.", side,
+              frame.show_row(keys, row),
+              sees_part ? ""
+                        : fmt::format(", in rows {} and {}", fmt::group_digits(first_rows[groups[row]]),
+                                      fmt::group_digits(row)));
   }
 }
 
@@ -44,10 +46,10 @@ void refuse_unmatched(const VerbCall& call, const Frame& frame, const Buffer<Ind
                       std::string_view side) {
   if (rows.empty()) return;
   blaming(call.expr("unmatched"), [&] {
-    fail_data(
-        "The join would drop {} of the {} table, first row {} with {}. To see them, {}use how = \"anti\".",
-        counted(static_cast<int64_t>(rows.size()), "row"), side, fmt::group_digits(rows[0]),
-        frame.show_row(names, rows[0]), side == "right" ? "swap the tables and " : "");
+    fail_data("The join would drop {}{} of the {} table, {} with {}. To see them, {}use how = \"anti\".",
+              sees_part ? "at least " : "", counted(static_cast<int64_t>(rows.size()), "row"), side,
+              sees_part ? "one" : fmt::format("first row {}", fmt::group_digits(rows[0])),
+              frame.show_row(names, rows[0]), side == "right" ? "swap the tables and " : "");
   });
 }
 

@@ -6,6 +6,7 @@
 
 #include "core/bits.h"
 #include "core/threads.h"
+#include "exec/context.h"
 
 namespace shoal {
 namespace {
@@ -75,6 +76,10 @@ Pairs expand(const MatchRequest& request, const Matches& matches, bool keeps_unm
 
 void check_join_size(const MatchRequest& request, Wide rows, bool is_exact,
                      const std::function<std::pair<Index, Wide>()>& busiest) {
+  const bool grows = rows > request.left.rows();
+  if (result_budget > 0 && grows &&
+      static_cast<double>(rows) * request.bytes_per_pair > static_cast<double>(result_budget))
+    throw OverBudget();
   if (rows <= most_rows(request.bytes_per_pair)) return;
   std::string advice = "Filter or summarize a table first.";
   const Names keys = request.conditions.keys(&JoinCondition::left);

@@ -1,0 +1,69 @@
+#include "exec/column_writer.h"
+
+#include <arrow/util/bit_util.h>
+
+#include "core/bits.h"
+#include "core/simd.h"
+
+namespace shoal {
+namespace {
+
+// A larger column will have left the caches before it is read.
+constexpr size_t kCachedBytes = 8 << 20;
+
+void write_bits(const Bool* flags, size_t count, uint8_t* bits, size_t at) {
+  if (at % 8 == 0 && count % 8 == 0) return pack_bits(flags, count, bits + at / 8);
+  for (size_t i = 0; i < count; ++i)
+    arrow::bit_util::SetBitTo(bits, static_cast<int64_t>(at + i), flags[i] != 0);
+}
+
+}  // namespace
+
+ColumnWriter::ColumnWriter(Type type, size_t rows, size_t most_stripes)
+    : type_(std::move(type)), rows_(rows) {
+  if (type_.lane == Lane::Text) {
+    texts_ = std::vector<std::optional<TextBuilder>>(most_stripes);
+  } else if (type_.is(Family::Bool)) {
+    data_ = Buffer<uint8_t>((rows + 7) / 8, 0);
+  } else {
+    data_ = Memory(rows * width_of(type_.storage));
+  }
+}
+
+void ColumnWriter::start_stripe(size_t stripe, size_t rows) {
+  if (type_.lane == Lane::Text) texts_[stripe].emplace(type_, rows);
+}
+
+void ColumnWriter::write(size_t stripe, size_t at, size_t count, Values values) {
+  if (type_.lane == Lane::Text) return texts_[stripe]->append(values, count);
+  write_values(at, count, values);
+  if (all_set(values.valid, count)) return;
+  std::call_once(has_nulls_, [&] { bitmap_ = Buffer<uint8_t>((rows_ + 7) / 8, 0xff); });
+  write_bits(values.valid, count, bitmap_.data(), at);
+}
+
+void ColumnWriter::write_values(size_t at, size_t count, Values values) const {
+  if (type_.is(Family::Bool))
+    return write_bits(values.as<Bool>(), count, reinterpret_cast<uint8_t*>(data_.bytes()), at);
+  const size_t width = width_of(type_.storage);
+  std::byte* target = data_.bytes() + at * width;
+  if (rows_ * width <= kCachedBytes)
+    return convert(storage_of(type_.lane), values.data, type_.storage, target, count);
+  Block narrow;
+  if (width != width_of(type_.lane)) {
+    convert(storage_of(type_.lane), values.data, type_.storage, narrow.data, count);
+    values.data = narrow.data;
+  }
+  stream_copy(target, values.data, count * width);
+}
+
+Column ColumnWriter::finish() {
+  arrow::ArrayVector chunks;
+  if (type_.lane != Lane::Text) chunks.push_back(make_array(type_, rows_, {bitmap_, data_}));
+  for (std::optional<TextBuilder>& builder : texts_) {
+    if (builder) std::ranges::copy(builder->finish(), std::back_inserter(chunks));
+  }
+  return std::make_shared<arrow::ChunkedArray>(std::move(chunks), type_.arrow);
+}
+
+}  // namespace shoal

@@ -1,0 +1,255 @@
+// Aggregates that are computed for each part and then merged, so that no group has to be in memory.
+
+#include "core/errors.h"
+#include "core/watch.h"
+#include "exec/context.h"
+#include "exec/evaluation.h"
+#include "functions/aggregate/merging.h"
+#include "functions/registry.h"
+#include "plan/steps.h"
+#include "stages/hoisting.h"
+#include "stages/strategies.h"
+
+namespace shoal {
+namespace {
+
+/// The aggregates that one sweep over the rows can give.
+struct Sweep {
+  // Definitions: of the states from rows, of states from states, and of the results from states.
+  Arguments starts;
+  Arguments merges;
+  Arguments results;
+};
+
+struct Sweeps {
+  std::vector<Sweep> sweeps;
+  /// The step's arguments, with the results' names in place of the aggregates.
+  Arguments rest;
+  Names results;
+  bool needs_row_order = false;
+  bool may_fail_needlessly = false;
+};
+
+struct CannotMerge {};
+
+bool looks_at_other_rows(const Expr& part) {
+  if (part.node().kind != Syntax::Call || part.node().expansion) return false;
+  const std::string_view kind = Registry::instance().kind_of(part.node().name);
+  return kind == "aggregate" || kind == "window" || part.node().name == "apply_by_row";
+}
+
+class SweepPlanner {
+ public:
+  SweepPlanner(const Frame& shape, std::function<std::string()> fresh_name)
+      : shape_(shape), fresh_name_(std::move(fresh_name)) {}
+
+  Sweeps plan(const Expr& step) {
+    if (!is_any_call(step, {"summarize", "mutate", "select", "filter", "filter_groups"})) throw CannotMerge();
+    Arguments arguments = step.node().arguments;
+    // These become a filter's conditions, which must have a value per row.
+    for (Argument& argument : arguments) {
+      if (is_call(step, "filter_groups") && argument.name.empty())
+        argument.value = disguised(argument.value, argument.value && call("n") > 0);
+    }
+    planned_.rest = Hoister(looks_at_other_rows, std::bind_front(&SweepPlanner::hoist, this))
+                        .rewritten(call(step.node().name, arguments), shape_);
+    if (planned_.sweeps.empty()) planned_.sweeps.emplace_back();
+    return planned_;
+  }
+
+ private:
+  Expr hoist(const Hoister::Found& found) {
+    if (Registry::instance().kind_of(found.call.node().name) != "aggregate") throw CannotMerge();
+    const Expr aggregate = with_definitions(found.call, found.earlier);
+    planned_.may_fail_needlessly |= found.is_in_branch;
+    const auto [entry, is_new] = known_.try_emplace(aggregate.encode());
+    if (is_new) entry->second = add(aggregate);
+    return col(entry->second);
+  }
+
+  std::string add(const Expr& aggregate) {
+    size_t level = 0;
+    for (const std::string& name : names_in(aggregate)) {
+      if (levels_.contains(name)) level = std::max(level, levels_.at(name) + 1);
+    }
+    Evaluation evaluation(shape_);
+    const DataType type = evaluation.column(evaluation.bind(aggregate))->type();
+    const std::optional<Merging> merging = merging_of(aggregate, type, fresh_name_);
+    if (!merging) throw CannotMerge();
+    planned_.needs_row_order |= merging->needs_row_order;
+    planned_.may_fail_needlessly |= merging->may_fail_needlessly;
+
+    planned_.sweeps.resize(std::max(planned_.sweeps.size(), level + 1));
+    Sweep& sweep = planned_.sweeps[level];
+    for (const auto& [name, start, merge] : merging->states) {
+      sweep.starts.emplace_back(name, disguised(aggregate, start));
+      sweep.merges.emplace_back(name, disguised(aggregate, merge));
+    }
+    const std::string& name = planned_.results.emplace_back(fresh_name_());
+    sweep.results.emplace_back(name, disguised(aggregate, merging->result));
+    levels_.emplace(name, level);
+    shape_ = shape_.with({{name, no_rows(type)}});
+    return name;
+  }
+
+  Frame shape_;
+  std::function<std::string()> fresh_name_;
+  Sweeps planned_;
+  std::map<std::string, std::string> known_;
+  std::map<std::string, size_t> levels_;
+};
+
+std::optional<Sweeps> sweeps_for(const Expr& step, const Frame& shape,
+                                 std::function<std::string()> fresh_name) try {
+  return SweepPlanner(shape, std::move(fresh_name)).plan(step);
+} catch (const CannotMerge&) {
+  return std::nullopt;
+} catch (const Blame&) {  // a constant that fails, taken out of a branch that guarded it
+  return std::nullopt;
+}
+
+Spread summarized(Spread rows, const Arguments& definitions) {
+  const Names keys = rows.shape.keys();
+  return grouped_by(then(std::move(rows), call("summarize", definitions)), keys);
+}
+
+// A row per group with the sweep's results. The parts' states are merged whenever they have doubled.
+Spread swept(Spread rows, const Sweep& sweep, bool is_scattered) {
+  Stages& stages = *rows.stages;
+  const double input_bytes = rows.bytes();
+  const double most = stages.most_at_once(input_bytes);
+  Spread partial = summarized(std::move(rows), sweep.starts);
+  if (is_scattered)
+    partial = partial.shape.keys().empty() ? unnumbered(std::move(partial)) : in_order(std::move(partial));
+  const Spread like = partial.with_parts({});
+
+  std::vector<Parcel> states;
+  double merged_bytes = 0;
+  const size_t wave = stages.on_cluster ? partial.parts.size() : 1;
+  Activity activity("summarizing");
+  for (auto next = partial.parts.begin(); next != partial.parts.end(); next += static_cast<ptrdiff_t>(wave)) {
+    activity.reach(next - partial.parts.begin(), partial.parts.size());
+    const double bytes = bytes_of(states);
+    const bool is_due = bytes > std::min(2 * merged_bytes + stages.part_bytes(input_bytes), most);
+    if (is_due && merged_bytes < 0.75 * most) {
+      states = parcels_of(in_part(summarized(like.of_parcels(std::exchange(states, {})), sweep.merges)));
+      merged_bytes = bytes_of(states);
+    }
+    std::vector<Spread::Part> parts(std::make_move_iterator(next),
+                                    std::make_move_iterator(next + static_cast<ptrdiff_t>(wave)));
+    std::ranges::move(parcels_of(in_part(like.with_parts(std::move(parts)))), std::back_inserter(states));
+  }
+
+  const Work finish = [&](Spread groups) {
+    Arguments definitions = sweep.merges;
+    std::ranges::copy(sweep.results, std::back_inserter(definitions));
+    Names spent;
+    for (const Argument& state : sweep.merges) spent.push_back(state.name);
+    return without(then(std::move(groups), call("summarize", definitions)), spent);
+  };
+  if (bytes_of(states) <= 1.25 * most || like.is_numbered || like.shape.keys().empty()) {
+    Spread groups = like.of_parcels(std::exchange(states, {}));
+    const bool was_part = std::exchange(groups.is_part, true);
+    groups = stored(finish(std::move(groups)));
+    groups.is_part = was_part;
+    return groups;
+  }
+  const Work merge_then_finish = [&](Spread groups) {
+    return finish(gathered(summarized(std::move(groups), sweep.merges)));
+  };
+  return in_buckets(like.of_parcels_in_parts(std::exchange(states, {})), call("summarize"), finish,
+                    merge_then_finish);
+}
+
+Spread with_results(Spread rows, const Spread& groups, const Names& keys) {
+  Arguments arguments = {object("groups", share({groups.shape})), {"how", keys.empty() ? "cross" : "left"}};
+  if (!keys.empty()) {
+    arguments.insert(arguments.end(),
+                     {{"on", Expr({.kind = Syntax::List, .arguments = cols(keys)})}, {"nulls_equal", true}});
+  }
+  const Expr join = call("join", std::move(arguments));
+  if (groups.parts.size() > 1 && !rows.is_numbered) return joined(std::move(rows), join, in_order(groups));
+  const Spread whole = gathered(groups);
+  return then(std::move(rows), join, &whole);
+}
+
+Spread run_sweeps(Spread rows, const Expr& step, Sweeps planned) {
+  const Names keys = rows.shape.keys();
+  // Within one large group's bucket the rows are in order, and keep their ordinals for later.
+  const bool in_bucket = rows.is_numbered && rows.is_part;
+  auto ordered = [&](Spread spread) { return in_bucket ? spread : in_order(std::move(spread)); };
+  const bool summarizes = is_call(step, "summarize");
+  std::vector<Spread> found;
+  for (const Sweep& sweep : std::span(planned.sweeps).first(planned.sweeps.size() - (summarizes ? 1 : 0))) {
+    rows = ordered(std::move(rows));
+    found.push_back(ordered(swept(rows, sweep, false)));
+    rows = with_results(std::move(rows), found.back(), keys);
+  }
+  if (!summarizes) {
+    const Expr rest = call(is_call(step, "filter_groups") ? "filter" : step.node().name, planned.rest);
+    return without(then(std::move(rows), rest), planned.results);
+  }
+
+  const std::set<std::string> used = names_in(call("summarize", planned.rest));
+  std::erase_if(found, [&](const Spread& earlier) {
+    return std::ranges::none_of(earlier.shape.names(), [&](const std::string& name) {
+      return used.contains(name) && std::ranges::count(keys, name) == 0;
+    });
+  });
+  for (Argument& definition : planned.rest) definition.name = name_of(definition);
+  Sweep& last = planned.sweeps.back();
+  if (found.empty()) std::ranges::copy(planned.rest, std::back_inserter(last.results));
+  if (planned.needs_row_order) rows = ordered(std::move(rows));
+  const bool is_scattered = rows.is_numbered && !in_bucket;
+  rows = swept(std::move(rows), last, is_scattered);
+  for (const Spread& earlier : found) rows = with_results(ordered(std::move(rows)), earlier, keys);
+  return without(found.empty() ? std::move(rows) : then(std::move(rows), call("mutate", planned.rest)),
+                 planned.results);
+}
+
+// Whether the table of groups is expected to be small beside the rows. The first part stands for all.
+bool has_few_groups(Spread& rows) {
+  if (rows.shape.keys().empty()) return true;
+  rows = in_order(std::move(rows));
+  const Spread first = gathered(in_part(rows.with_parts({rows.parts[0]})));
+  rows.parts[0] = first.parts[0];
+  const auto all = static_cast<double>(row_counts(first)[0]);
+  const auto groups = static_cast<double>(row_counts(in_part(then(first, call("summarize"))))[0]);
+  return groups * static_cast<double>(std::max<size_t>(rows.parts.size(), 16)) <= all * 4 &&
+         groups * 16 <= all;
+}
+
+}  // namespace
+
+bool merges(const Expr& step, const Frame& shape) {
+  return sweeps_for(step, shape, [count = 0]() mutable { return "·trial " + std::to_string(++count); })
+      .has_value();
+}
+
+std::optional<Spread> streamed(Spread& rows, const Expr& step, bool at_any_cost) {
+  const std::optional<Sweeps> planned =
+      sweeps_for(step, rows.shape, std::bind_front(&Stages::fresh_name, rows.stages));
+  if (!planned) return std::nullopt;
+  // Up to this size, grouping all rows at once is faster than merging many groups, or reading twice.
+  constexpr double kQuickAtOnce = 500e6;
+  const bool is_quick_at_once = rows.fits() && rows.bytes() <= kQuickAtOnce;
+  const bool reads_once = is_call(step, "summarize") && planned->sweeps.size() == 1;
+  if (!at_any_cost && !reads_once && is_quick_at_once) return std::nullopt;
+  if (!at_any_cost && (!reads_once || (is_quick_at_once && !rows.is_numbered)) && !has_few_groups(rows))
+    return std::nullopt;
+  note([&] {
+    return fmt::format("streamed in {}, holding a row per group, because its aggregates merge",
+                       counted(std::ssize(planned->sweeps), "sweep"));
+  });
+  try {
+    const Override silent(trace, nullptr);
+    return run_sweeps(rows, step, *planned);
+  } catch (const Error&) {
+    const bool has_other_way =
+        !at_any_cost && (!rows.shape.keys().empty() || rows.bytes() <= rows.stages->largest_group());
+    if (!planned->may_fail_needlessly || !has_other_way) throw;
+    return std::nullopt;
+  }
+}
+
+}  // namespace shoal

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "stages/spread.h"
+
+namespace shoal {
+
+// How each kind of verb runs on a table in parts. Unless it says otherwise, each takes parts in row order and
+// without ordinals, and may give parts in any order.
+
+// driver.cpp
+/// Any verb that takes no other table, on parts in any order.
+Spread run_step(Spread rows, const Expr& step);
+/// Computes those keys that are not plain names as columns, and adds their names to `added`.
+std::pair<Spread, Arguments> with_key_columns(Spread rows, const Arguments& keys, Names& added);
+
+// order.cpp
+/// Parts in row order and without ordinals, from parts in any order.
+Spread in_order(Spread rows);
+/// For an ungrouped table.
+Spread sorted(Spread rows, const Expr& sort);
+Spread clustered(Spread rows, const Arguments& keys);
+Spread sliced(Spread rows, const Expr& step);
+Spread sampled(Spread rows, const Expr& step);
+
+// buckets.cpp
+using Work = std::function<Spread(Spread)>;
+/// Runs `work` on parts that each hold whole groups. A group that is too large for one goes to `stream`, in
+/// parts, if that is given, and else is an error of `step`.
+Spread in_buckets(Spread rows, const Expr& step, const Work& work, const Work& stream = nullptr);
+/// The same for a step that the table's one group has to fit in memory for.
+Spread as_one_group(Spread rows, const Expr& step);
+[[noreturn]] void fail_one_group(const Stages& stages, const Expr& step, double bytes);
+Expr hashing(const Names& keys, size_t targets, size_t attempt);
+/// Whether some of these buckets are too large because of a few keys, which splitting again cannot part.
+bool has_heavy_keys(const Buckets& buckets, double most_bytes);
+/// Fails with its key if one group is too large for memory.
+void refuse_large_group(Spread rows, const Expr& step, std::string_view advice);
+
+// merged.cpp
+/// Whether the step only needs aggregates that can be merged from those of the parts.
+bool merges(const Expr& step, const Frame& shape);
+/// Runs such a step in a sweep over the parts for each level of aggregates, holding only a row per group.
+/// With ordinals, that has to fit in memory. Gives nothing if the step is better run on whole groups,
+/// and may then have run some of `rows` to find out.
+std::optional<Spread> streamed(Spread& rows, const Expr& step, bool at_any_cost);
+
+// regrouped.cpp
+/// Runs a step that uses `over`.
+Spread with_overs(Spread rows, const Expr& step);
+
+// joins.cpp
+Spread joined(Spread left, const Expr& step, Spread right);
+
+}  // namespace shoal
