@@ -63,14 +63,16 @@ bool has_all(const std::optional<Frame>& shape, const std::set<std::string>& nam
   return shape && std::ranges::all_of(names, [&](const std::string& name) { return shape->find(name); });
 }
 
+// A join that checks its tables has to see all their rows.
+bool is_unchecked_join(const Expr& step) {
+  return is_call(step, "join") && text_of(step, "unmatched") == "drop" && text_of(step, "validate") == "m:m";
+}
+
 // Whether leaving out rows by these columns before the step leaves out just the same ones after it.
 bool lets_through(const RehearsedStep& step, const std::set<std::string>& names) {
   if (!step.input || !has_all(step.input, names)) return false;
   const Expr& verb = step.call;
-  if (is_call(verb, "join")) {
-    const std::string how = text_of(verb, "how");
-    return how != "right" && how != "full" && text_of(verb, "unmatched") == "drop";
-  }
+  if (is_unchecked_join(verb)) return text_of(verb, "how") != "right" && text_of(verb, "how") != "full";
   if (is_call(verb, "sort")) return is_ungrouped(step) && looks_at_one_row(verb);
   const bool redefines = std::ranges::any_of(verb.node().arguments, [&](const Argument& argument) {
     return names.contains(name_of(argument)) && (!argument.name.empty() || !is_name(argument.value));
@@ -84,10 +86,9 @@ bool lets_through(const RehearsedStep& step, const std::set<std::string>& names)
 
 bool comes_from_right(const RehearsedStep& step, const std::set<std::string>& names) {
   auto is_on_left = [&](const std::string& name) { return step.input->find(name) != nullptr; };
-  return step.input && is_call(step.call, "join") && has_all(step.other, names) &&
+  return step.input && is_unchecked_join(step.call) && has_all(step.other, names) &&
          std::ranges::none_of(names, is_on_left) && !calls(step.call, {"closest"}) &&
-         (text_of(step.call, "how") == "inner" || text_of(step.call, "how") == "cross") &&
-         text_of(step.call, "unmatched") == "drop";
+         (text_of(step.call, "how") == "inner" || text_of(step.call, "how") == "cross");
 }
 
 // The filter stays where it is, to judge the nulls. Its copy only drops rows early that cannot pass it.

@@ -58,7 +58,8 @@ class RowJoin {
   Spread run(Spread left, Spread right) const {
     Stages& stages = *left.stages;
     const double most = stages.most_at_once(left.bytes() + right.bytes());
-    if (right.bytes() > most && !right_keys_.empty()) right = narrowed(left, std::move(right), most);
+    if (right.bytes() > most && !right_keys_.empty() && !checks_right())
+      right = narrowed(left, std::move(right), most);
     if (right.bytes() <= most || right_keys_.empty() || has_filters(right)) right = stored(std::move(right));
     if (right.bytes() <= most || right_keys_.empty()) return broadcast(std::move(left), std::move(right));
     note([] { return "both tables are split by their keys, as the right one is large"; });
@@ -68,6 +69,8 @@ class RowJoin {
   }
 
  private:
+  bool checks_right() const { return is_call(step_, "join") && text_of(step_, "validate") != "m:m"; }
+
   bool only_filters() const {
     return is_call(step_, "join") && (text_of(step_, "how") == "semi" || text_of(step_, "how") == "anti");
   }
@@ -80,7 +83,7 @@ class RowJoin {
 
   // Without the right rows that cannot matter.
   Spread narrowed(Spread& left, Spread right, double most) const {
-    if (only_filters() && conditions_.inequalities.empty() && text_of(step_, "validate") == "m:m")
+    if (only_filters() && conditions_.inequalities.empty())
       right = then(std::move(right), call("distinct", cols(right_keys_)));
     if (left.bytes() > most) return right;
     left = stored(std::move(left));
@@ -130,7 +133,7 @@ class RowJoin {
 
     results.push_back(then(like_left, step_, &like_right));
     for (size_t target = 0; target < targets; ++target) {
-      if (lefts[target].empty()) continue;
+      if (lefts[target].empty() && !checks_right()) continue;
       const double bytes = bytes_of(rights[target]);
       Spread own = bytes_of(lefts[target]) <= most ? like_left.of_parcels(lefts[target])
                                                    : like_left.of_parcels_in_parts(lefts[target]);

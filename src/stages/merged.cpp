@@ -6,6 +6,7 @@
 #include "exec/evaluation.h"
 #include "functions/aggregate/merging.h"
 #include "functions/registry.h"
+#include "plan/files.h"
 #include "plan/steps.h"
 #include "stages/hoisting.h"
 #include "stages/strategies.h"
@@ -211,10 +212,13 @@ Spread run_sweeps(Spread rows, const Expr& step, Sweeps planned) {
 bool has_few_groups(Spread& rows) {
   if (rows.shape.keys().empty()) return true;
   rows = in_order(std::move(rows));
-  const Spread first = gathered(in_part(rows.with_parts({rows.parts[0]})));
-  rows.parts[0] = first.parts[0];
+  Spread first = in_part(rows.with_parts({rows.parts[0]}));
+  if (source_of<Files>(first.parts[0].plan)) {
+    first = gathered(std::move(first));
+    rows.parts[0] = first.parts[0];  // so that it is not read again
+  }
   const auto all = static_cast<double>(row_counts(first)[0]);
-  const auto groups = static_cast<double>(row_counts(in_part(then(first, call("summarize"))))[0]);
+  const auto groups = static_cast<double>(row_counts(then(first, call("summarize")))[0]);
   return groups * static_cast<double>(std::max<size_t>(rows.parts.size(), 16)) <= all * 4 &&
          groups * 16 <= all;
 }

@@ -4,6 +4,7 @@
 
 #include <arrow/array/array_dict.h>
 #include <arrow/table.h>
+#include <arrow/type_traits.h>
 #include <arrow/util/key_value_metadata.h>
 
 #include "core/errors.h"

@@ -1,6 +1,8 @@
 // Each `over` becomes a column, made by a mutate under its own grouping.
 
+#include "expr/signature.h"
 #include "plan/steps.h"
+#include "shoal/error.h"
 #include "stages/hoisting.h"
 #include "stages/strategies.h"
 
