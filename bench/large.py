@@ -1,4 +1,4 @@
-"""Races Parquet files larger than the memory allowed: against DuckDB on one machine, and Dask on a cluster."""
+"""Races on files larger than the memory allowed: DuckDB on one machine, and Dask on a cluster."""
 
 import contextlib
 import shutil
@@ -45,7 +45,7 @@ def centered(part: Any) -> Any:
     return part.assign(z=part.x - part.groupby("grp", sort=False).x.transform("mean"))
 
 
-# Dask shuffles once and then uses pandas on each partition, which is faster than its own grouped methods here.
+# Dask shuffles once, and then uses pandas on each partition.
 TASKS = [
     Task(
         "slope",
@@ -57,7 +57,8 @@ TASKS = [
         "grouped mutate",
         "group_by(grp) | mutate(z = x - mean(x))",
         [
-            "SELECT grp, x, y, x - m AS z FROM t JOIN (SELECT grp, avg(x) AS m FROM t GROUP BY grp) USING (grp)",
+            "SELECT grp, x, y, x - m AS z FROM t"
+            " JOIN (SELECT grp, avg(x) AS m FROM t GROUP BY grp) USING (grp)",
             "SELECT *, x - avg(x) OVER (PARTITION BY grp) AS z FROM t",
         ],
         lambda t, _: t.shuffle("grp").map_partitions(centered),
@@ -111,6 +112,13 @@ class Run:
     def agrees(self, other: "Run") -> bool:
         return self.answer[0] == other.answer[0] and self.answer[1].matches(other.answer[1])
 
+    def shown(self) -> list[str]:
+        return [f"{self.seconds:.1f}", f"{self.peak_bytes / 1e6:.0f}"]
+
+
+def print_row(cells: list[str], is_right: bool) -> None:
+    print("|", " | ".join(cells), "|" if is_right else "| answers differ", flush=True)
+
 
 def take_answer(path: Path, task: Task) -> tuple[int, Digest]:
     """The count of rows, and a digest of the first hundredth of the groups. Removes the output."""
@@ -144,24 +152,20 @@ def race_on_one_machine(task: Task, folder: Path, memory: str, patience: int) ->
     unlimited, limited = (
         run_process(ours + limit, output, task, patience) for limit in ([], ["--memory", memory])
     )
-    assert unlimited and limited, "Shoal failed"
-    setup = f"SET memory_limit = '{memory}'; SET preserve_insertion_order = false; SET temp_directory = '{folder}/duck';"
+    if not unlimited or not limited:
+        print(f"| {task.name} | fails |")
+        return False
+    setup = f"SET memory_limit = '{memory}'; SET temp_directory = '{folder}/duck';"
+    setup += "SET preserve_insertion_order = false;"
     setup += "".join(f"CREATE VIEW {name} AS FROM '{folder / name}.parquet';" for name in ("t", "lookup"))
     scripts = [setup + f"COPY ({query}) TO '{output}'" for query in task.duckdb]
     runs = [run_process(duckdb(f"duckdb.execute({script!r})"), output, task, patience) for script in scripts]
     shutil.rmtree(folder / "duck", ignore_errors=True)
     peer = min(filter(None, runs), key=lambda run: run.seconds, default=None)
     is_right = limited.agrees(unlimited) and (not peer or limited.agrees(peer))
-    theirs = (
-        f"{peer.seconds:.1f} | {peer.peak_bytes / 1e6:.0f} | **{peer.seconds / limited.seconds:.1f}**"
-        if peer
-        else "fails | |"
-    )
-    print(
-        f"| {task.name} | {limited.seconds:.1f} | {limited.peak_bytes / 1e6:.0f} | {unlimited.seconds:.1f} | {theirs} |",
-        "" if is_right else "answers differ",
-        flush=True,
-    )
+    cells = [task.name, *limited.shown(), f"{unlimited.seconds:.1f}"]
+    cells += [*peer.shown(), f"**{peer.seconds / limited.seconds:.1f}**"] if peer else ["fails", "", ""]
+    print_row(cells, is_right)
     return is_right
 
 
@@ -202,11 +206,8 @@ def race_on_a_cluster(task: Task, folder: Path) -> bool:
         return Run(seconds, 0, take_answer(output, task))
 
     ours, theirs = timed(with_shoal), timed(with_dask)
-    print(
-        f"| {task.name} | {ours.seconds:.1f} | {theirs.seconds:.1f} | **{theirs.seconds / ours.seconds:.1f}** |",
-        "" if ours.agrees(theirs) else "answers differ",
-        flush=True,
-    )
+    ratio = f"**{theirs.seconds / ours.seconds:.1f}**"
+    print_row([task.name, ours.shown()[0], theirs.shown()[0], ratio], ours.agrees(theirs))
     return ours.agrees(theirs)
 
 
@@ -226,9 +227,7 @@ def main() -> int:
     agreed = []
     print(f"{options.rows:,} rows on {CORES} cores, from Parquet to Parquet.")
     if options.where != "cluster":
-        print(
-            f"\n| in {options.memory} | Shoal, s | peak, MB | with no limit, s | DuckDB, s | its peak, MB | ratio |"
-        )
+        print(f"\n| {options.memory} | Shoal, s | peak, MB | no limit, s | DuckDB, s | peak, MB | ratio |")
         print("|---|--:|--:|--:|--:|--:|--:|")
         agreed += [race_on_one_machine(task, folder, options.memory, options.patience) for task in tasks]
     if options.where != "machine":

@@ -28,7 +28,7 @@ def client():
             protocol="tcp://",
             dashboard_address="127.0.0.1:0",
         ) as cluster,
-        distributed.Client(cluster, set_as_default=False) as connected,
+        distributed.Client(cluster) as connected,
     ):
         yield connected
 

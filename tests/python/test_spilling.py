@@ -222,7 +222,8 @@ def test_a_full_disk_is_a_clear_error_and_the_output_stays(files, tmp_path):
         import resource, signal, sys, shoal
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
-        shoal.scan(sys.argv[1]).sort("x").write(sys.argv[2] + "/out.csv", memory="600kB", spill_directory=sys.argv[2])
+        rows = shoal.scan(sys.argv[1]).sort("x")
+        rows.write(sys.argv[2] + "/out.csv", memory="600kB", spill_directory=sys.argv[2])
         """,
         files / "input.parquet",
         tmp_path,
