@@ -38,14 +38,14 @@ void print(const std::string& text) {
   }
 }
 
-LazyTable scan_input(Input input) {
+LazyTable scan_input(Input input, const RunOptions& run) {
   if (input.paths.empty()) {
     if (isatty(STDIN_FILENO) != 0)
       throw Error(Error::Kind::Query, "Name a file to read, or pipe one in. See shoal --help.");
     input.paths = {"-"};
   }
   input.options.warn = [](const std::string& message) { report("warning: " + message); };
-  return scan(input.paths, input.options);
+  return scan(input.paths, input.options, run.spill_directory);
 }
 
 bool wants_aligned_table(const Command& command) {
@@ -83,15 +83,13 @@ void check_syntax(const Command& command) {
 
 void run(const Command& command) {
   check_syntax(command);
-  // Standard input and compressed files wait there too.
-  if (const std::string& directory = command.run_options.spill_directory; !directory.empty())
-    setenv("TMPDIR", directory.c_str(), 1);
   if (command.threads) set_threads(*command.threads);
   std::optional<ProgressBar> bar;
   if (wants_progress(command)) bar.emplace();
-  const LazyTable input = scan_input(command.input);
+  const LazyTable input = scan_input(command.input, command.run_options);
   Tables tables;
-  for (const auto& [name, table] : command.tables) tables.emplace(name, scan_input(table));
+  for (const auto& [name, table] : command.tables)
+    tables.emplace(name, scan_input(table, command.run_options));
   const LazyTable result = input.query(command.pipeline, tables);
   if (!command.explain) return show(result, command);
   const std::string plan = safe_for_terminal(result.explain(command.run_options));
