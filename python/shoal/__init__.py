@@ -51,4 +51,6 @@ def __getattr__(name: str) -> object:
         raise _errors.UnknownNameError(f"In Shoal it is {name[:4]}, which goes by the file's extension.")
     if name in ("DataFrame", "from_pandas", "from_arrow"):
         raise _errors.UnknownNameError("In Shoal it is Table.")
+    if name in _catalog.VERBS:
+        raise _errors.UnknownNameError(f"{name} is a verb, and so a method of a table: t.{name}(..).")
     raise _errors.unknown_function(name)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from shoal import _native
 from shoal._catalog import FUNCTIONS, Entry, Role
-from shoal._errors import UnknownNameError, unknown_function, untraceable
+from shoal._errors import UnknownNameError, misplaced_type, unknown_function, untraceable
 from shoal._generated import Functions
 from shoal._native import Error
 from shoal._operators import ArrayLike
@@ -221,15 +221,19 @@ def to_expr(value: object, role: Role = Role.VALUE) -> Expr:
             f"{value}, which leaves out some of the group's rows,",
             "Reduce it with a NumPy function, or keep every row with np.where or shoal.diff.",
         )
+    if isinstance(value, type):
+        raise misplaced_type()
     if callable(value):
         raise Error(
             'A function is not an expression. Call it, as in f(col("x")), or use shoal.apply(f, "x").'
         )
     if isinstance(value, dict):
         raise Error('A dict cannot stand here. Write keywords, as in rename(new="old"), or **keywords.')
-    if _is_list(value) and role in (Role.CONDITION, Role.DEFINITION):
+    is_arrow = hasattr(value, "__arrow_c_stream__") or hasattr(value, "__arrow_c_array__")
+    if (is_arrow or _is_list(value)) and role in (Role.CONDITION, Role.DEFINITION):
         raise Error(
-            "A verb takes expressions, not arrays. Put the values in a Table with a key, and join it."
+            'A verb takes expressions such as col("x"), not arrays. '
+            "To bring in other values, put them in a Table with a key, and join it."
         )
     if _is_list(value):
         items: Any = value

@@ -10,6 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from shoal import _native
+from shoal._errors import misplaced_type
 from shoal._native import Error
 
 
@@ -139,9 +140,16 @@ def _with_arrow_dtype(array: Any) -> Any:
 def to_literal(value: Any) -> _native.Expr:
     if is_from("numpy", "ndarray", value) and value.ndim == 0:
         value = value[()]
+    # The long list of an is_in comes through here, and making a column of each value is twenty times slower.
+    if is_from("numpy", "generic", value) and value.dtype.kind in "biuf" and value.itemsize <= 8:
+        return _native.literal(value.item())
+    if isinstance(value, pa.Int64Scalar | pa.Int32Scalar | pa.StringScalar) and value.is_valid:
+        return _native.literal(value.as_py())
     pandas = sys.modules.get("pandas")
     if pandas and (value is pandas.NA or value is pandas.NaT):
         return _native.literal(None)
+    if isinstance(value, pa.DataType):
+        raise misplaced_type()
     with converting(f"A {type(value).__name__} is neither an expression nor a constant"):
         column = to_column([value])
         if pa.types.is_nested(column.type):

@@ -6,11 +6,13 @@ from collections.abc import Iterable, Mapping
 
 from shoal._native import Error
 
+_TYPE_NAMES = {int: "int", float: "float", str: "text", bool: "bool"}
+
 
 def to_path(path: object) -> bytes:
     if not isinstance(path, str | bytes | os.PathLike):
         raise Error(f"This must be a path, not {type(path).__name__}.")
-    return os.fsencode(path)
+    return os.path.expanduser(os.fsencode(path))
 
 
 def to_paths(paths: object) -> list[bytes]:
@@ -24,7 +26,10 @@ def to_settings(options: Mapping[str, object]) -> list[tuple[str, str]]:
 
     def items(value: object) -> Iterable[object]:
         if isinstance(value, Mapping):
-            return [f"{key}={item}" for key, item in value.items()]
+            return [
+                f"{key}={_TYPE_NAMES.get(item, item) if isinstance(item, type) else item}"
+                for key, item in value.items()
+            ]
         return value if isinstance(value, list | tuple | set) else [] if value is None else [value]
 
     return [(name, str(item)) for name, value in options.items() for item in items(value)]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, NoReturn, Self, TypeVar
 from shoal import _native
 from shoal._catalog import Entry, Role
 from shoal._cluster import DaskScheduler
-from shoal._errors import UnknownNameError, unknown_verb
+from shoal._errors import UnknownNameError, python_advice, unknown_verb
 from shoal._expr import col, to_expr
 from shoal._generated import Verbs
 from shoal._native import Error
@@ -47,7 +47,12 @@ class _Queryable(Verbs[Result], Generic[Result, Native]):
     def _call(self, verb: Entry, positional: Positional, keywords: Keywords) -> Result:
         given = verb.with_roles(positional, keywords)
         arguments = [(keyword, self._argument(value, role)) for keyword, role, value in given]
-        return self._give(self._table.apply(verb.name, arguments))
+        try:
+            return self._give(self._table.apply(verb.name, arguments))
+        except Error as error:
+            if advice := python_advice(str(error), given):
+                error.args = (f"{error}\n{advice}",)
+            raise
 
     def _argument(self, value: object, role: Role) -> _native.Expr:
         if role is Role.TABLE:
@@ -257,9 +262,11 @@ class Table(_Described["Table", _native.Table]):
         return np.array(self.to_numpy(), dtype, copy=copy)
 
     def __reduce__(self) -> tuple[Any, ...]:
+        from shoal._inputs import converting
         from shoal._outputs import to_bytes
 
-        return _unpickle, (to_bytes(self.to_arrow()), self.group_keys)
+        with converting("This table cannot be pickled"):
+            return _unpickle, (to_bytes(self.to_arrow()), self.group_keys)
 
 
 def _imported(data: object, columns: Sequence[str] | None) -> _native.Table:

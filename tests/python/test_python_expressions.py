@@ -135,6 +135,14 @@ def test_across_takes_a_name_or_any_callable():
         (lambda: X.alias("z"), "keyword"),
         (lambda: X.n(), r"shoal\.n\(\)"),
         (lambda: shoal.read_csv("a.csv"), "In Shoal it is read"),
+        (lambda: shoal.concat([TABLE, TABLE]), r"t\.concat"),
+        (lambda: TABLE.to_csv("a.csv"), "In Shoal it is write"),
+        (lambda: TABLE.filter(TABLE["x"] == 1), "plain False"),
+        (lambda: TABLE.mutate(z=TABLE["x"]), "not arrays"),
+        (lambda: TABLE.mutate(z="late"), r"shoal\.lit\('late'\)"),
+        (lambda: TABLE.summarize("mean(x)"), r"shoal\.parse\('mean\(x\)'\)"),
+        (lambda: X.cast(float), "A type cannot stand here"),
+        (lambda: X.cast(pa.float32()), "A type cannot stand here"),
         (lambda: X + object(), "neither an expression nor a constant"),
         (lambda: TABLE.rename({"x": "z"}), "keywords"),
         (lambda: TABLE.mutate(z=np.mean), r"shoal\.apply"),
@@ -154,3 +162,10 @@ def test_a_mistake_says_what_to_write(mistake, advice):
 
 def test_unknown_names_are_attribute_errors_too():
     assert not any(hasattr(owner, name) for owner in (X, TABLE, shoal) for name in ("arrange", "_repr_png_"))
+
+
+@pytest.mark.parametrize("container", [np.array, pa.array, lambda values: pa.chunked_array([values])])
+@pytest.mark.parametrize("values", [[3, 1, 2**62], [0.5, 0.1, 2.0], ["a", "b", "é"]])
+def test_is_in_takes_arrays(container, values):
+    found = shoal.Table({"x": values}).select(found=X.is_in(container(values[1:])))
+    assert found.to_dict() == {"found": [False, True, True]}

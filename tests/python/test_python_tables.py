@@ -4,6 +4,7 @@ import copy
 import html.parser
 import inspect
 
+import pyarrow as pa
 import pytest
 
 import shoal
@@ -183,3 +184,10 @@ def test_cell_text_stays_text_in_html():
     assert "b" not in page.tags
     assert page.texts.count(markup) == 2
     assert f"grouped by {markup}" in page.texts
+
+
+def test_paths_may_start_at_home_and_types_may_be_pythons(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    shoal.Table({"a": [1], "b": [2]}).write("~/t.csv")
+    assert (tmp_path / "t.csv").exists()
+    assert shoal.read("~/t.csv", types={"a": float, "b": str}).schema.types == [pa.float64(), pa.string()]
