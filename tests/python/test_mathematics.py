@@ -157,6 +157,16 @@ def test_long_lists(kind):
     assert_agrees(f"x in {members}", members.__contains__, x=x)
 
 
+@pytest.mark.parametrize("edge", [2**31 - 1, 2**31, -(2**31), -(2**31) - 1, 2**32 - 1])
+def test_products_at_the_edge_of_half_a_word(edge):
+    assert_agrees("a * b", operator.mul, a=[edge, 3] * 20, b=[-(2**31), edge] * 20)
+
+
+@pytest.mark.parametrize("members", [[5, -1, 2**40], [7, 0, 5, -3]])
+def test_short_lists(members):
+    assert_agrees(f"x in {members}", members.__contains__, x=[*range(-40, 40), None, 2**40])
+
+
 def test_clip():
     x = [-1.0, 0.5, 3.0, None]
     assert values_of("clip(x, 0, 1)", x=x) == [0, 0.5, 1, None]

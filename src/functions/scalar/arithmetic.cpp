@@ -10,7 +10,7 @@ namespace shoal {
 namespace {
 
 // Each operation has `exact`, which says whether it failed. Where that does not vectorise, `attempt` does,
-// for all but huge operands. For floats it has `real`, or names its part of a Division.
+// for all but large operands. For floats it has `real`, or names its part of a Division.
 
 struct Add {
   static constexpr const char* kMark = "+";
@@ -39,9 +39,11 @@ struct Multiply {
   static bool exact(T& product, T a, T b) {
     return __builtin_mul_overflow(a, b, &product);
   }
+  // Vectors multiply halves of words, at least before AVX-512.
   static bool attempt(Int& product, Int a, Int b) {
-    product = static_cast<Int>(static_cast<uint64_t>(a) * b);
-    return std::abs(static_cast<Float>(a) * static_cast<Float>(b)) > 0x1p62;
+    constexpr uint64_t kHalf = uint64_t{1} << 31;
+    product = Int{static_cast<int32_t>(a)} * static_cast<int32_t>(b);
+    return ((a + kHalf) | (b + kHalf)) >> 32 != 0;
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/bits.h"
 #include "core/text.h"
 #include "functions/registry.h"
 #include "functions/scalar/elementwise.h"
@@ -22,10 +23,21 @@ struct IsEqual {
   bool operator()(auto a, auto b) const { return a == b; }
 };
 
-// The constant's own checks then stay out of the loop.
+// Lengths are compared in vectors, which settles most rows.
 Term equals_text(Term x, Text constant) {
-  return elementwise<Text>({fmt::format("== {}", constant), arrow::boolean(), {x}},
-                           [constant](Text text) -> Bool { return same_text(text, constant); });
+  auto kernel = [constant](Inputs arguments, size_t count, Output room) {
+    const auto* texts = arguments[0].as<Text>();
+    auto* equal = room.as<Bool>();
+    vectorized([=] {
+      for (size_t i = 0; i < count; ++i) equal[i] = texts[i].size() == constant.size();
+    });
+    Index rows[kBlockRows];
+    const Text wanted = constant;  // a copy that no store can change
+    for (const Index row : std::span(rows, list_set(equal, count, 0, rows)))
+      equal[row] = stands_at(texts[row], 0, wanted, true);
+    return Values{equal, arguments[0].valid};
+  };
+  return row_step({fmt::format("== {}", constant), arrow::boolean(), {x}}, kernel);
 }
 
 // The code of a constant among a dictionary's levels, so that codes can be compared in place of text.
@@ -122,6 +134,17 @@ uint64_t hash_of(T value) {
   }
 }
 
+constexpr size_t kComparedMembers = 4;
+
+// Comparing with a few integers in vectors takes less time than looking one up.
+Term compare_members(const Step& step, std::vector<Int> members) {
+  members.resize(kComparedMembers, members.front());
+  return elementwise<Int>(step,
+                          [a = members[0], b = members[1], c = members[2], d = members[3]](Int x) -> Bool {
+                            return (Int{x == a} | Int{x == b} | Int{x == c} | Int{x == d});
+                          });
+}
+
 // Integers that lie close together index a table of flags.
 Term flag_members(const Step& step, const std::vector<Int>& members) {
   const auto least = static_cast<uint64_t>(members.front());
@@ -175,6 +198,7 @@ std::optional<Term> search_list(Term x, const Terms& items) {
       if (value == value) members.push_back(value);  // NOLINT(misc-redundant-expression): NaN equals nothing
     }
     if constexpr (std::is_same_v<T, Int>) {
+      if (members.size() <= kComparedMembers) return compare_members(step, members);
       std::ranges::sort(members);
       if (Wide{members.back()} - members.front() < kNear) return flag_members(step, members);
     }
