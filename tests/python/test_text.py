@@ -117,6 +117,9 @@ PATTERNS = [
     "(a)(1)?b",
     "a.",
     "B",
+    "aa",
+    r"^a\.|b$|^1$",
+    r"a-\d*b$",
 ]
 
 
@@ -137,6 +140,41 @@ def test_patterns_agree_with_python(pattern, layout):
             lambda s, chosen=chosen: (match := compiled.search(s)) and (match[chosen] or ""),
             s=s,
         )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_plain_parts_of_a_pattern_rule_out_no_match(seed):
+    """Within a group, which hides its plain parts, the pattern is left to RE2 alone."""
+    random = Random(seed)
+    parts = [*"aaabb1é-.^$|*+?]}", r"\.", r"\d", r"\b", r"\x61", r"\141", r"\pL", r"\Qa|\E", r"\Q\E"]
+    parts += ["{0}", "{1,2}", "{a", "(?i)", "(?m)", "(a|b)", "(?:b)", "[+-[:a:]|b]"]
+    parts += ["[a|]", "[]a]", "[^](]", "[[:alpha:]|]", r"[\]|a]"]
+    values = ["".join(random.choices("aab1é-.A|]{\n", k=random.randrange(6))) for _ in range(300)]
+    table = {"s": with_nulls(random, values)}
+
+    def answers(pattern):
+        calls = ["contains(s, @)", "count(s, @)", "extract(s, @, 0)", 'replace(s, @, "_")']
+        columns = ", ".join(f"c{index} = regex_{call}" for index, call in enumerate(calls))
+        return query(table, f"select({columns})".replace("@", quoted(pattern))).to_pydict()
+
+    for _ in range(150):
+        pattern = "".join(random.choices(parts, k=random.randint(1, 5)))
+        try:
+            expected = answers(f"(?:{pattern})")
+        except shoal.Error:
+            continue
+        assert answers(pattern) == expected, pattern
+
+
+@pytest.mark.parametrize("setting", SETTINGS, ids=range(len(SETTINGS)))
+def test_a_pattern_tests_a_column_within_groups(setting):
+    s = texts(3)
+    keys = [index % 7 for index in range(len(s))]
+    found = [bool(text and re.search("a-.", text)) for text in s.to_pylist()]
+    pipeline = 'group_by(k) | summarize(n = sum(regex_contains(s, "a-.")))'
+    for column in (s, pa.ExtensionArray.from_storage(pa.json_(), s)):
+        counts = setting.query({"k": keys, "s": column}, pipeline).to_dict()["n"]
+        assert counts == [sum(found[key::7]) for key in range(7)]
 
 
 @pytest.mark.parametrize("layout", LAYOUTS[:3], ids=str)

@@ -4,7 +4,9 @@
 #include <arrow/compute/exec.h>
 #include <arrow/compute/function_options.h>
 
+#include "core/bits.h"
 #include "core/column.h"
+#include "core/threads.h"
 #include "functions/scalar/text_kernel.h"
 
 namespace shoal {
@@ -42,6 +44,57 @@ Values copy_out(const Column& column, Output room, TextRooms& rooms) {
   return {room.data, values.valid};
 }
 
+// Gives `kernel` only the texts that need the call, side by side.
+Values run_sifted(const ArrowCall& call, const ScalarKernel& kernel, Lane lane, Values texts, size_t count,
+                  Output room) {
+  // Where nearly all of the first few need it, sifting would cost more than it saves.
+  const std::span all(texts.as<Text>(), count);
+  const std::span probes = all.first(std::min<size_t>(count, 32));
+  const Buffer<Bool> needed(count);
+  call.sift(probes, needed.data());
+  if (count_set(needed.data(), probes.size()) * 8 > probes.size() * 7)
+    return kernel({&texts, 1}, count, room);
+  call.sift(all, needed.data());
+  const Buffer<Index> rows =
+      positions_of(both_valid(needed.data(), texts.valid, count, needed.data()), count);
+  const size_t found = rows.size();
+  const Vector results(lane, found);
+  try {
+    const Buffer<Text> picked(found);
+    gather(sizeof(Text), texts.data, rows.data(), found, picked.data());
+    const Values sifted{picked.data()};
+    if (found > 0) results.write(0, found, kernel({&sifted, 1}, found, room), results.storage());
+  } catch (ValueFailure& failure) {
+    failure.index = rows[failure.index];
+    throw;
+  }
+  using enum ArrowCall::Otherwise;
+  if (call.otherwise == Itself) {
+    std::copy_n(texts.as<Text>(), count, room.as<Text>());
+  } else {
+    std::memset(room.data, 0, count * results.width());
+  }
+  scatter(results.width(), results.data(), rows.data(), found, room.data);
+  if (call.otherwise != Null) return {room.data, texts.valid};
+  std::fill_n(room.valid, count, 0);
+  scatter(sizeof(Bool), results.valid(), rows.data(), found, room.valid);
+  return {room.data, room.valid};
+}
+
+// Arrow compiles a pattern anew for each call, which takes as long as matching 300 texts. So a column is
+// tested at once, in long stretches. The answers take little room.
+Column test_column(const Reader& reader, const ScalarKernel& kernel) {
+  const Vector answers(Lane::Bool, reader.size());
+  parallel_ranges(reader.size(), 16 * tuning.block_rows, [&](size_t begin, size_t end) {
+    Vector holder;
+    const Values texts = reader.read_all(holder, begin, end);
+    const Buffer<Bool> valid(end - begin);
+    answers.write(begin, end - begin, kernel({&texts, 1}, end - begin, {answers.at(begin), valid.data()}),
+                  answers.storage());
+  });
+  return to_column(answers, arrow::boolean());
+}
+
 }  // namespace
 
 Term call_arrow(const ArrowCall& call, Term argument, Nulls nulls) {
@@ -58,13 +111,21 @@ Term call_arrow(const ArrowCall& call, Term argument, Nulls nulls) {
                   is_text && Type(made).is(Family::Text) ? argument->type.arrow : made,
                   {argument},
                   call.strict ? nulls : Nulls::Possible};
-  auto kernel = [=, rooms = std::make_shared<TextRooms>()](Inputs arguments, size_t count, Output room) {
+  ScalarKernel kernel = [=, rooms = std::make_shared<TextRooms>()](Inputs arguments, size_t count,
+                                                                   Output room) {
     const Vector block(type.storage, count);
     block.write(0, count, arguments[0], storage_of(type.lane));
     const Column column = to_column(block, type);
     const auto result = run(call, column);
     return copy_out(result.ok() ? *result : run_singly(call, column, made), room, *rooms);
   };
+  if (call.sift) {
+    kernel = [call, on_all = kernel, lane = step.type.lane](Inputs arguments, size_t count, Output room) {
+      return run_sifted(call, on_all, lane, arguments[0], count, room);
+    };
+  }
+  if (const auto* input = argument->as<Node::Input>(); input && call.otherwise == ArrowCall::Otherwise::False)
+    return argument->graph->input(test_column(input->reader, kernel));
   return row_step(step, kernel, {.can_fail = true, .makes_text = true});
 }
 

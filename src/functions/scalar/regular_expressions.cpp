@@ -1,47 +1,32 @@
 // Patterns in RE2's syntax, through Arrow. RE2 never backtracks, so the time is linear in the text.
+// It takes 70 ns or more for each text, so it sees only those that have the pattern's plain parts.
 
 #include <arrow/compute/api_scalar.h>
 
 #include "functions/registry.h"
 #include "functions/scalar/arrow_kernel.h"
+#include "functions/scalar/pattern_outline.h"
 #include "functions/scalar/text_kernel.h"
 
 namespace shoal {
 namespace {
 
-template <class Options, class... Settings>
-Term call_re2(const char* function, Term text, Nulls nulls, const Settings&... settings) {
-  return call_arrow({function, std::make_shared<Options>(settings...), "is too much for this pattern."}, text,
-                    nulls);
-}
+using enum ArrowCall::Otherwise;
 
-Term matches(Term text, const std::string& pattern) {
-  return call_re2<arrow::compute::MatchSubstringOptions>("match_substring_regex", text, Nulls::FromArguments,
-                                                         pattern);
-}
-
-Term replace_all(Term text, const std::string& pattern, const std::string& replacement) {
-  return call_re2<arrow::compute::ReplaceSubstringOptions>("replace_substring_regex", text,
-                                                           Nulls::FromArguments, pattern, replacement);
-}
-
-// A pattern that only lists a few plain texts needs no RE2, which takes four times as long.
-std::optional<Term> match_plain_texts(Term text, Text pattern) {
-  constexpr int kFew = 4;
-  if (pattern.find_first_of("\\.^$*+?()[]{}") != Text::npos || std::ranges::count(pattern, '|') >= kFew)
-    return std::nullopt;
-  std::vector<std::string> parts(1);
-  for (const char byte : pattern) byte == '|' ? parts.emplace_back() : parts.back() += byte;
-  return elementwise<Text>(
-      {fmt::format("contains any {}", pattern), arrow::boolean(), {text}}, [parts](Text whole) -> Bool {
-        return std::ranges::any_of(parts, [=](Text part) { return search(whole, part) != Text::npos; });
-      });
+template <class Options>
+Term call_re2(const char* function, Term text, const Options& options, const Outline& outline,
+              ArrowCall::Otherwise without_match) {
+  ArrowCall call{function, std::make_shared<Options>(options), "is too much for this pattern."};
+  call.otherwise = without_match;
+  if (!outline.alternatives.empty()) call.sift = std::bind_front(&Outline::sift, outline);
+  return call_arrow(call, text, without_match == Null ? Nulls::Possible : Nulls::FromArguments);
 }
 
 std::string pattern_of(Call& call) {
   const std::string pattern = call.text("pattern");
   try {
-    matches(call.graph.null(arrow::utf8()), pattern);
+    call_arrow({"match_substring_regex", std::make_shared<arrow::compute::MatchSubstringOptions>(pattern)},
+               call.graph.null(arrow::utf8()));
   } catch (const Error& error) {
     const Text cause = error.what();
     const bool looks_around = pattern.find("(?=") != Text::npos || pattern.find("(?!") != Text::npos ||
@@ -54,43 +39,38 @@ std::string pattern_of(Call& call) {
   return pattern;
 }
 
-struct Group {
-  std::string name;
-  /// Of its opening, such as `(` or `(?P<name>`, in the pattern.
-  size_t begin;
-  size_t end;
-};
-
-// The capturing groups of a valid pattern.
-std::vector<Group> groups_of(Text pattern) {
-  std::vector<Group> groups;
-  size_t first_in_class = Text::npos;
-  for (size_t at = 0; at < pattern.size(); ++at) {
-    const Text rest = pattern.substr(at);
-    if (rest.starts_with("\\Q")) {
-      at = std::min(pattern.find("\\E", at), pattern.size()) + 1;
-    } else if (rest.starts_with('\\')) {
-      ++at;
-    } else if (first_in_class != Text::npos) {
-      if (rest.starts_with("[:") && rest.find(":]") != Text::npos) at += rest.find(":]") + 1;
-      if (rest.starts_with(']') && at > first_in_class) first_in_class = Text::npos;
-    } else if (rest.starts_with('[')) {
-      first_in_class = at + (rest.starts_with("[^") ? 2 : 1);
-    } else if (rest.starts_with("(?P<") || rest.starts_with("(?<")) {
-      const size_t name = rest.find('<') + 1;
-      groups.push_back({std::string(rest.substr(name, rest.find('>') - name)), at, at + rest.find('>') + 1});
-    } else if (rest.starts_with('(') && !rest.starts_with("(?")) {
-      groups.push_back({"", at, at + 1});
-    }
-  }
-  return groups;
+// The one text that a pattern matches, wherever it stands, if that is all it does.
+std::optional<std::string> plain_text_of(Text pattern) {
+  const Outline outline = outline_of(pattern);
+  if (!outline.is_exact || outline.alternatives.size() > 1) return std::nullopt;
+  const Clue& clue = outline.alternatives[0][0];
+  return clue.at_start || clue.at_end ? std::nullopt : std::optional(clue.text);
 }
 
-size_t group_number(Call& call, const std::vector<Group>& groups) {
+Term contains(Call& call) {
+  const Term x = call.get("x", to_characters);
+  const std::string pattern = pattern_of(call);
+  const Outline outline = outline_of(pattern);
+  if (!outline.is_exact)
+    return call_re2("match_substring_regex", x, arrow::compute::MatchSubstringOptions(pattern), outline,
+                    False);
+  return row_step({"has plain " + pattern, arrow::boolean(), {x}},
+                  [outline](Inputs arguments, size_t count, Output room) {
+                    outline.sift({arguments[0].as<Text>(), count}, room.as<Bool>());
+                    return Values{room.data, arguments[0].valid};
+                  });
+}
+
+Term replace_all(Term text, const std::string& pattern, const std::string& replacement) {
+  return call_re2("replace_substring_regex", text,
+                  arrow::compute::ReplaceSubstringOptions(pattern, replacement), outline_of(pattern), Itself);
+}
+
+size_t group_number(Call& call, const std::vector<CapturingGroup>& groups) {
   if (!call.has("group")) return std::min<size_t>(groups.size(), 1);
   if (call.constant("group", "a number or a name", {Family::Integer, Family::Text})->type.is(Family::Text)) {
     const std::string name = call.text("group");
-    const auto found = std::ranges::find(groups, name, &Group::name);
+    const auto found = std::ranges::find(groups, name, &CapturingGroup::name);
     if (found == groups.end() || name.empty())
       call.reject("group", fmt::format("The pattern has no group named {:?}.", name));
     return found - groups.begin() + 1;
@@ -105,14 +85,15 @@ size_t group_number(Call& call, const std::vector<Group>& groups) {
 Term extract(Call& call) {
   const Term x = call.get("x", to_characters);
   std::string pattern = pattern_of(call);
-  const std::vector<Group> groups = groups_of(pattern);
+  const std::vector<CapturingGroup> groups = groups_of(pattern);
   const size_t wanted = group_number(call, groups);
+  const Outline outline = outline_of(pattern);
   for (size_t number = groups.size(); number > 0; --number) {
-    const Group& group = groups[number - 1];
+    const CapturingGroup& group = groups[number - 1];
     pattern.replace(group.begin, group.end - group.begin, number == wanted ? "(?P<part>" : "(?:");
   }
   if (wanted == 0) pattern = "(?P<part>" + pattern + ")";
-  return call_re2<arrow::compute::ExtractRegexOptions>("extract_regex", x, Nulls::Possible, pattern);
+  return call_re2("extract_regex", x, arrow::compute::ExtractRegexOptions(pattern), outline, Null);
 }
 
 Term replace(Call& call) {
@@ -129,15 +110,28 @@ Term replace(Call& call) {
                               counted(static_cast<int64_t>(groups), "group")));
     }
   }
+  if (const auto plain = plain_text_of(pattern); plain && replacement.find('\\') == Text::npos)
+    return call.binder.bind(shoal::call("replace", {call.expr("x"), Expr(*plain), Expr(replacement)}));
   return replace_all(x, pattern, replacement);
 }
 
-// Arrow's own count starts afresh after each match, so that ^a would match "aaa" three times. Here each match
-// adds a byte instead.
+Int count_plain(Text text, Text part) {
+  Int count = 0;
+  for (size_t at = search(text, part); at != Text::npos; at = search(text, part), ++count)
+    text.remove_prefix(at + part.size());
+  return count;
+}
+
 Term count_matches(Call& call) {
   const Term x = call.get("x", to_characters);
+  const std::string pattern = pattern_of(call);
+  if (const auto plain = plain_text_of(pattern))
+    return elementwise<Text, Text>({"count plain", arrow::int64(), {x, call.graph.constant(Text(*plain))}},
+                                   [](Text text, Text part) { return count_plain(text, part); });
+  // Arrow's own count starts afresh after each match, so that ^a would match "aaa" three times. Here each
+  // match adds a byte instead.
   return elementwise<Text, Text>(
-      {"added bytes", arrow::int64(), {x, replace_all(x, pattern_of(call), "\\0.")}},
+      {"added bytes", arrow::int64(), {x, replace_all(x, pattern, "\\0.")}},
       [](Text plain, Text marked) { return std::ssize(marked) - std::ssize(plain); });
 }
 
@@ -145,13 +139,7 @@ Term count_matches(Call& call) {
 
 void add_regular_expressions(Registry& registry) {
   registry.scalar("regex_contains(x, pattern)",
-                  "Whether a regular expression matches anywhere in it. Anchor it with ^ and $.",
-                  [](Call& call) {
-                    const Term x = call.get("x", to_characters);
-                    const std::string pattern = pattern_of(call);
-                    const std::optional<Term> plain = match_plain_texts(x, pattern);
-                    return plain ? *plain : matches(x, pattern);
-                  });
+                  "Whether a regular expression matches anywhere in it. Anchor it with ^ and $.", contains);
   registry.scalar("regex_extract(x, pattern, group = null)",
                   "A group of the first match, by number or name, or null if there is no match. By default "
                   "the first group, or the whole match (0) if the pattern has none.",
