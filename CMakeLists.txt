@@ -30,6 +30,7 @@ add_library(shoal SHARED ${engine_sources})
 add_library(shoal::shoal ALIAS shoal)
 # These folders plan work and touch no row, so optimising them would only slow the build.
 file(GLOB planning_sources src/api/*.cpp src/plan/*.cpp src/stages/*.cpp)
+list(FILTER planning_sources EXCLUDE REGEX packing.cpp)
 set_source_files_properties(${planning_sources} PROPERTIES COMPILE_OPTIONS -O1)
 target_include_directories(shoal
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>

@@ -1,6 +1,7 @@
 """Races on files larger than the memory allowed: DuckDB on one machine, and Dask on a cluster."""
 
 import contextlib
+import importlib
 import shutil
 import subprocess
 import sys
@@ -171,15 +172,15 @@ def race_on_one_machine(task: Task, folder: Path, memory: str, patience: int) ->
 
 @contextlib.contextmanager
 def two_workers(folder: Path) -> Iterator[Any]:
-    import distributed
+    dask_distributed: Any = importlib.import_module("distributed")  # which has no annotations
 
     loopback = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
     threads = max(1, CORES // 2)
     with (
-        distributed.LocalCluster(
+        dask_distributed.LocalCluster(
             n_workers=2, threads_per_worker=threads, local_directory=folder, **loopback
         ) as cluster,
-        distributed.Client(cluster) as client,
+        dask_distributed.Client(cluster) as client,
     ):
         yield client
 

@@ -10,19 +10,15 @@
 
 namespace shoal {
 
-void write_stream(const arrow::Table& table, arrow::io::OutputStream& output) {
-  auto options = arrow::ipc::IpcWriteOptions::Defaults();
-  options.allow_64bit = true;
-  const auto writer = unwrap(arrow::ipc::MakeStreamWriter(&output, table.schema(), options));
-  check(writer->WriteTable(table));
-  check(writer->Close());
-}
-
 Bytes to_stream(const arrow::Table& table) {
   constexpr int64_t kHeaders = 4096;
   const auto output = unwrap(
       arrow::io::BufferOutputStream::Create(arrow::util::ReferencedBufferSize(table).ValueOr(0) + kHeaders));
-  write_stream(table, *output);
+  auto options = arrow::ipc::IpcWriteOptions::Defaults();
+  options.allow_64bit = true;
+  const auto writer = unwrap(arrow::ipc::MakeStreamWriter(output, table.schema(), options));
+  check(writer->WriteTable(table));
+  check(writer->Close());
   return unwrap(output->Finish());
 }
 

@@ -2,7 +2,6 @@
 
 #include <memory>
 
-#include <arrow/io/type_fwd.h>
 #include <arrow/type_fwd.h>
 
 namespace shoal {
@@ -10,7 +9,7 @@ namespace shoal {
 using Bytes = std::shared_ptr<arrow::Buffer>;
 
 /// A table as an Arrow stream, and back. What is read points into the bytes, and is trusted.
-void write_stream(const arrow::Table& table, arrow::io::OutputStream& output);
+
 Bytes to_stream(const arrow::Table& table);
 std::shared_ptr<arrow::Table> from_stream(const Bytes& bytes);
 

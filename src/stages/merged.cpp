@@ -102,6 +102,7 @@ class SweepPlanner {
 
 std::optional<Sweeps> sweeps_for(const Expr& step, const Frame& shape,
                                  std::function<std::string()> fresh_name) try {
+  const Override silent(trace, nullptr);
   return SweepPlanner(shape, std::move(fresh_name)).plan(step);
 } catch (const CannotMerge&) {
   return std::nullopt;
@@ -213,7 +214,7 @@ bool has_few_groups(Spread& rows) {
   if (rows.shape.keys().empty()) return true;
   rows = in_order(std::move(rows));
   Spread first = in_part(rows.with_parts({rows.parts[0]}));
-  if (source_of<Files>(first.parts[0].plan)) {
+  if (source_of<Files>(first.parts[0].plan) && first.bytes() <= rows.stages->memory / 4) {
     first = gathered(std::move(first));
     rows.parts[0] = first.parts[0];  // so that it is not read again
   }

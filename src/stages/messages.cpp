@@ -12,12 +12,12 @@ namespace {
 enum class SourceKind : uint8_t { Frame, Files, Parcels };
 
 void put_frame(WireWriter& writer, const Frame& frame) {
-  writer.put(to_stream(*packed(frame))->ToString());
+  writer.put(packed(frame)->ToString());
   writer.put(frame.keys());
 }
 
 Frame get_frame(WireReader& reader) {
-  const Frame frame = unpacked(*from_stream(arrow::Buffer::FromString(reader.get_text())));
+  const Frame frame = unpacked(arrow::Buffer::FromString(reader.get_text()));
   return frame.grouped_by(reader.get_all(&WireReader::get_text));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ipc.h"
 #include "plan/plan.h"
 
 namespace shoal {
@@ -31,8 +32,8 @@ struct Parcels final : Source {
 double bytes_of(const Frame& frame);
 double bytes_of(std::span<const Parcel> parcels);
 
-/// The columns and the ordinals, without the bytes of other rows that a slice may point to, and back.
-std::shared_ptr<arrow::Table> packed(const Frame& frame);
-Frame unpacked(const arrow::Table& table);
+/// The columns and the ordinals as an Arrow stream, and back.
+Bytes packed(const Frame& frame);
+Frame unpacked(const Bytes& bytes);
 
 }  // namespace shoal

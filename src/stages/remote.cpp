@@ -13,7 +13,7 @@ namespace {
 
 struct Remote final : Parcel::Place {
   Remote(Cluster& owner, Cluster::Handle parcel) : cluster(owner), handle(std::move(parcel)) {}
-  Frame load() const override { return unpacked(*from_stream(cluster.fetch(handle))); }
+  Frame load() const override { return unpacked(cluster.fetch(handle)); }
 
   Cluster& cluster;
   Cluster::Handle handle;

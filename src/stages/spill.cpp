@@ -1,90 +1,113 @@
 #include "stages/spill.h"
 
 #include <cstring>
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <arrow/buffer.h>
-#include <arrow/io/interfaces.h>
 #include <arrow/table.h>
 
 #include "core/errors.h"
-#include "core/ipc.h"
 #include "io/spool.h"
 
 namespace shoal {
 namespace {
 
-/// Appends to an open file, which it leaves open.
-class Appender final : public arrow::io::OutputStream {
- public:
-  explicit Appender(int file) : file_(file) {}
-
-  using OutputStream::Write;
-  arrow::Status Write(const void* data, int64_t size) override {
-    written_ += size;
-    const arrow::Status status = arrow::internal::FileWrite(file_, static_cast<const uint8_t*>(data), size);
-    return status.ok() ? status
-                       : arrow::Status::IOError(std::strerror(arrow::internal::ErrnoFromStatus(status)));
-  }
-  arrow::Result<int64_t> Tell() const override { return written_; }
-  arrow::Status Close() override { return arrow::Status::OK(); }
-  bool closed() const override { return false; }
-
- private:
-  int file_;
-  int64_t written_ = 0;
+struct Extent {
+  size_t offset;
+  size_t size;
 };
+
+// Calls `pread` or `pwrite` until all the bytes have moved.
+template <class Move, class Byte>
+void move_all(Move move, int file, Byte* bytes, Extent extent) {
+  while (extent.size > 0) {
+    const ssize_t count = move(file, bytes, extent.size, static_cast<off_t>(extent.offset));
+    if (count < 0 && errno == EINTR) continue;
+    if (count <= 0) fail_data("{}", std::strerror(count < 0 ? errno : EIO));
+    bytes += count;
+    extent = {extent.offset + count, extent.size - count};
+  }
+}
 
 }  // namespace
 
-struct Spill::File {
-  arrow::internal::FileDescriptor descriptor;
-  std::mutex appending;
-};
-
-class Spill::Stretch final : public Parcel::Place {
+/// Space that has been read is used again while its pages are still cached, which spares the disk most
+/// writes.
+class Spill::File {
  public:
-  Stretch(std::shared_ptr<File> file, const arrow::Table& table) : file_(std::move(file)) {
-    // Only whole blocks of a file can be given back.
-    constexpr int64_t kBlock = 4096;
-    const int descriptor = file_->descriptor.fd();
-    const std::lock_guard lock(file_->appending);
-    begin_ = (unwrap(arrow::internal::FileTell(descriptor)) + kBlock - 1) / kBlock * kBlock;
-    check(arrow::internal::FileSeek(descriptor, begin_));
-    Appender output(descriptor);
-    write_stream(table, output);
-    size_ = *output.Tell();
-  }
-  Stretch(const Stretch&) = delete;
-  Stretch& operator=(const Stretch&) = delete;
-  ~Stretch() override {
-    fallocate(file_->descriptor.fd(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, begin_, size_);
+  explicit File(const std::string& directory) : descriptor_(io::open_unnamed_file(directory)) {}
+
+  int descriptor() const { return descriptor_.fd(); }
+
+  std::vector<Extent> allocate(size_t bytes) {
+    constexpr size_t kPage = 4096;
+    const std::lock_guard lock(mutex_);
+    std::vector<Extent> extents;
+    for (size_t left = (bytes + kPage - 1) / kPage * kPage; left > 0; left -= extents.back().size) {
+      if (free_.empty()) free_.push_back({std::exchange(end_, end_ + left), left});
+      Extent& next = free_.back();
+      extents.push_back({next.offset, std::min(next.size, left)});
+      next = {next.offset + extents.back().size, next.size - extents.back().size};
+      if (next.size == 0) free_.pop_back();
+    }
+    return extents;
   }
 
-  Frame load() const override {
-    const Memory bytes(size_);
-    check(arrow::internal::FileReadAt(file_->descriptor.fd(), reinterpret_cast<uint8_t*>(bytes.bytes()),
-                                      begin_, size_)
-              .status());
-    return unpacked(*from_stream(bytes.to_arrow()));
+  void release(const std::vector<Extent>& extents) {
+    const std::lock_guard lock(mutex_);
+    free_.insert(free_.end(), extents.begin(), extents.end());
   }
 
  private:
+  arrow::internal::FileDescriptor descriptor_;
+  std::mutex mutex_;
+  std::vector<Extent> free_;
+  size_t end_ = 0;
+};
+
+class Spill::Stored final : public Parcel::Place {
+ public:
+  Stored(std::shared_ptr<File> file, const arrow::Buffer& bytes)
+      : file_(std::move(file)), size_(bytes.size()), extents_(file_->allocate(size_)) {
+    move(pwrite, bytes.data());
+  }
+  Stored(const Stored&) = delete;
+  Stored& operator=(const Stored&) = delete;
+  ~Stored() override { file_->release(extents_); }
+
+  Frame load() const override {
+    const Memory bytes(size_);
+    try {
+      move(pread, bytes.bytes());
+    } catch (const Error& error) {
+      fail_data("Cannot read what was spilled to disk: {}.", error.what());
+    }
+    return unpacked(bytes.to_arrow());
+  }
+
+ private:
+  void move(auto system_call, auto* bytes) const {
+    size_t done = 0;
+    for (const auto [offset, size] : extents_) {
+      move_all(system_call, file_->descriptor(), bytes + done, {offset, std::min(size, size_ - done)});
+      done += size;
+    }
+  }
+
   std::shared_ptr<File> file_;
-  int64_t begin_ = 0;
-  int64_t size_ = 0;
+  size_t size_;
+  std::vector<Extent> extents_;
 };
 
 std::shared_ptr<const Parcel::Place> Spill::keep(const Frame& frame) {
-  const auto table = packed(frame);
+  const Bytes bytes = packed(frame);
   try {
     std::unique_lock lock(mutex_);
     std::shared_ptr<File>& next = files_[turn_++ % files_.size()];
-    if (!next) next = std::make_shared<File>(io::open_unnamed_file(directory_));
+    if (!next) next = std::make_shared<File>(directory_);
     const std::shared_ptr<File> file = next;
     lock.unlock();
-    return std::make_shared<Stretch>(file, *table);
+    return std::make_shared<Stored>(file, *bytes);
   } catch (const Error& error) {
     fail_data(
         "Cannot spill to {:?}: {}. Make room there, choose another spill directory, or allow more memory.",

@@ -7,7 +7,7 @@
 namespace shoal {
 
 /// Keeps parcels in files that have no name, so that no other user can open them and nothing is left behind
-/// however the process ends. A parcel's space is given back when it is dropped.
+/// however the process ends. A parcel's space is used again once it is dropped.
 class Spill {
  public:
   explicit Spill(std::string directory) : directory_(std::move(directory)) {}
@@ -16,8 +16,8 @@ class Spill {
   std::shared_ptr<const Parcel::Place> keep(const Frame& frame);
 
  private:
-  struct File;
-  class Stretch;
+  class File;
+  class Stored;
 
   std::string directory_;
   std::mutex mutex_;

@@ -11,7 +11,7 @@ namespace {
 
 struct Received final : Parcel::Place {
   explicit Received(Bytes stream) : bytes(std::move(stream)) {}
-  Frame load() const override { return unpacked(*from_stream(bytes)); }
+  Frame load() const override { return unpacked(bytes); }
 
   Bytes bytes;
 };
@@ -31,7 +31,7 @@ void carry_out(const Order& order, Outcome& outcome, std::vector<Bytes>& parcels
     address(slices, outcome);
     parcels.resize(outcome.parcels.size());
     parallel_for(parcels.size() - first, [&](size_t index) {
-      parcels[first + index] = to_stream(*packed(slices[outcome.parcels[first + index].target]));
+      parcels[first + index] = packed(slices[outcome.parcels[first + index].target]);
     });
   });
 }

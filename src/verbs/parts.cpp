@@ -44,12 +44,31 @@ Frame ordinals_as(const VerbCall& call) {
   return call.frame.with({{call.text("name"), ordinals_of(call.frame)}}).with_ordinals(nullptr);
 }
 
+// Mostly each ordinal of a range stands once, and so is its row's place. Gives nothing otherwise.
+Buffer<Index> rows_by_place(std::span<const Int> ordinals, Int least, Int most) {
+  if (std::cmp_not_equal(most - least + 1, ordinals.size())) return {};
+  Buffer<Index> rows(ordinals.size(), kNoIndex);
+  // Threads that took parts of the ordinals would write to the same cache lines, so each takes a part of the
+  // places.
+  const size_t share = ordinals.size() / std::min(threads(), 4) + 1;
+  parallel_ranges(ordinals.size(), share, [&](size_t begin, size_t end) {
+    for (size_t row = 0; row < ordinals.size(); ++row) {
+      if (const size_t place = ordinals[row] - least; place - begin < end - begin) rows[place] = row;
+    }
+  });
+  return std::ranges::count(rows, kNoIndex) == 0 ? rows : Buffer<Index>();
+}
+
 Frame order_by_ordinals(const VerbCall& call) {
   Vector holder;
-  const SortKey key{Reader(ordinals_of(call.frame)).read_all(holder)};
-  const Frame plain = call.frame.with_ordinals(nullptr);
-  if (std::is_sorted(key.values.as<Int>(), key.values.as<Int>() + plain.rows())) return plain;
-  return plain.take({order_rows(plain.rows(), nullptr, 1, {&key, 1}).rows});
+  const Reader reader(ordinals_of(call.frame));
+  const SortKey key{reader.read_all(holder)};
+  const std::span ordinals(key.values.as<Int>(), reader.size());
+  Frame plain = call.frame.with_ordinals(nullptr);
+  if (std::ranges::is_sorted(ordinals)) return plain;
+  const auto [least, most] = reader.bounds();
+  const Buffer<Index> rows = rows_by_place(ordinals, least, most);
+  return plain.take({rows.empty() ? order_rows(plain.rows(), nullptr, 1, {&key, 1}).rows : rows});
 }
 
 // The other table's columns, types and grouping. A column that this one lacks is filled.

@@ -3,6 +3,7 @@
 import os
 import signal
 
+import dask
 import distributed
 import numpy as np
 import pyarrow as pa
@@ -21,6 +22,7 @@ MEMORY = "6MB"
 @pytest.fixture(scope="module")
 def client():
     with (
+        dask.config.set({"distributed.comm.timeouts.connect": "3s"}),  # how long a killed worker is tried
         distributed.LocalCluster(
             n_workers=2,
             threads_per_worker=1,
