@@ -78,7 +78,13 @@ void check_syntax(const Command& command) {
   const LazyTable nothing = Table(arrow::Table::MakeEmpty(arrow::schema({})).ValueOrDie());
   Tables tables;
   for (const auto& [name, table] : command.tables) tables.emplace(name, nothing);
-  static_cast<void>(nothing.query(command.pipeline, tables));
+  try {
+    static_cast<void>(nothing.query(command.pipeline, tables));
+  } catch (const Error&) {
+    if (access(command.pipeline.c_str(), F_OK) != 0) throw;
+    throw Error(Error::Kind::Query,
+                fmt::format("The pipeline comes first, as in: shoal 'head(10)' {}", command.pipeline));
+  }
 }
 
 void run(const Command& command) {

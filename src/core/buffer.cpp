@@ -1,6 +1,7 @@
 #include "core/buffer.h"
 
 #include <fstream>
+#include <sys/resource.h>
 
 #include <arrow/buffer.h>
 #include <arrow/util/io_util.h>
@@ -41,9 +42,23 @@ void Arena::keep_all(std::span<Text> texts) {
 
 size_t memory_limit() {
   static const size_t limit = [] {
-    const auto machine = static_cast<size_t>(arrow::internal::GetTotalMemoryBytes());
-    size_t group = 0;
-    return std::ifstream("/sys/fs/cgroup/memory.max") >> group ? std::min(machine, group) : machine;
+    rlimit address_space{RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &address_space);
+    size_t least = std::min<size_t>(arrow::internal::GetTotalMemoryBytes(), address_space.rlim_cur);
+    // Lines are "0::/path" in version 2 of control groups, and "4:memory:/path" in version 1. Any ancestor
+    // may limit.
+    std::ifstream groups("/proc/self/cgroup");
+    for (std::string line; std::getline(groups, line);) {
+      const bool is_version_2 = line.starts_with("0::");
+      if (!is_version_2 && line.find(":memory:") == std::string::npos) continue;
+      for (std::string path = line.substr(line.find(":/") + 1) + "/"; !path.empty();) {
+        path.erase(path.rfind('/'));
+        std::ifstream file(is_version_2 ? "/sys/fs/cgroup" + path + "/memory.max"
+                                        : "/sys/fs/cgroup/memory" + path + "/memory.limit_in_bytes");
+        if (size_t bytes = 0; file >> bytes) least = std::min(least, bytes);
+      }
+    }
+    return least;
   }();
   return limit;
 }

@@ -33,7 +33,10 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 
 void check(const arrow::Status& status) {
   if (status.ok()) return;
-  if (status.IsOutOfMemory()) fail_data("There is not enough memory: {}.", status.message());
+  if (status.IsOutOfMemory())
+    fail_data(
+        "There is not enough memory: {}. To stream files and spill to disk, use scan, or set a lower memory.",
+        status.message());
   fail_data("{}", status.message());
 }
 

@@ -15,9 +15,18 @@
 namespace shoal {
 namespace {
 
-constexpr std::pair<std::string_view, std::string_view> kForeignLiterals[] = {
-    {"True", "true"}, {"TRUE", "true"}, {"False", "false"}, {"FALSE", "false"},
-    {"None", "null"}, {"NULL", "null"}, {"NA", "null"}};
+constexpr std::pair<std::string_view, std::string_view> kForeignLiterals[] = {{"True", "true"},
+                                                                              {"TRUE", "true"},
+                                                                              {"False", "false"},
+                                                                              {"FALSE", "false"},
+                                                                              {"None", "null"},
+                                                                              {"NULL", "null"},
+                                                                              {"NA", "null"},
+                                                                              {"nan", "float(\"nan\")"},
+                                                                              {"NaN", "float(\"nan\")"},
+                                                                              {"inf", "float(\"inf\")"},
+                                                                              {"Inf", "float(\"inf\")"},
+                                                                              {"n", "n()"}};
 
 // Floats can be one key and still differ, as 0.0 and -0.0 do.
 bool equal_keys_are_identical(const DataType& type) {

@@ -19,6 +19,9 @@ std::string hint_for(std::string_view function, std::string_view argument) {
   if (argument == "descending" || argument == "ascending" || argument == "reverse")
     return "To reverse a key, write desc(key).";
   if (argument == "by" && function == "join") return "Name the keys with on.";
+  if (argument == "left_on" || argument == "right_on") return "Name both keys with on = left == right.";
+  if (argument == "order_by" && (function == "first" || function == "last"))
+    return "Use min_by(x, key) or max_by(x, key).";
   if (argument == "within" && function == "join") return "It goes inside closest(..).";
   if (argument == "by") return "To work by groups, call group_by(..) first.";
   return function.starts_with("filter") && !argument.starts_with("skip") ? "To compare, write ==." : "";
@@ -73,8 +76,11 @@ Matched Signature::match(const Arguments& arguments) const {
         fail_query("There is no argument {:?}.{} {}", argument.name, did_you_mean(argument.name, known),
                    hint.empty() ? "Write " + text_ + "." : hint);
       } else {
-        fail_query("{} takes {} by position. Write {}.", name_,
-                   counted(static_cast<int64_t>(positional_), "argument"), text_);
+        fail_query("{} takes {} by position. Write {}.{}", name_,
+                   counted(static_cast<int64_t>(positional_), "argument"), text_,
+                   name_ == "min" || name_ == "max"
+                       ? " To compare values within a row, use least or greatest."
+                       : "");
       }
     });
   }
@@ -83,7 +89,9 @@ Matched Signature::match(const Arguments& arguments) const {
     const std::optional<Expr>& value = values[index] ? values[index] : fallback;
     if (!value)
       fail_query("The argument {:?} is missing. Write {}.{}", name, text_,
-                 name_ == "count" ? " To count rows, write n()." : "");
+                 name_ == "count"            ? " To count rows, write n()."
+                 : name_.ends_with("s_with") ? " To pick columns, write columns(\"regex\")."
+                                             : "");
     matched.named.emplace_back(name, *value);
   }
   return matched;

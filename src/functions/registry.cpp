@@ -33,6 +33,8 @@ constexpr std::pair<std::string_view, std::string_view> kForeignNames[] = {
     {"least", "pmin minimum min_horizontal"},
     {"greatest", "pmax maximum max_horizontal"},
     {"clip", "clamp"},
+    {"low <= x <= high", "between is_between"},
+    {"(rank(x) - 1) / (count(x) - 1)", "percent_rank"},
     {"log", "ln"},
     {"the operator **", "pow power"},
     {"ceil", "ceiling"},

@@ -113,8 +113,10 @@ void set_option(const std::vector<Option<Options>>& known, Options& options, con
     if (option.help.name == setting.name) return option.apply(options, setting);
     names.push_back(option.help.name);
   }
-  fail_query("No option is named \"{}\".{} The options are {}.", setting.name,
-             did_you_mean(setting.name, names), fmt::format("{}", fmt::join(names, ", ")));
+  fail_query(
+      "No option is named \"{}\".{} The options are {}.", setting.name,
+      did_you_mean(setting.name == "sep" || setting.name == "separator" ? "delimiter" : setting.name, names),
+      fmt::format("{}", fmt::join(names, ", ")));
 }
 
 template <class Options>

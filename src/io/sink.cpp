@@ -80,6 +80,10 @@ arrow::Status Sink::Write(const void* data, int64_t size) {
   if (can_be_undone() && written_ - started_ >= kStretch) {
     sync_file_range(file_.fd(), started_, written_ - started_, SYNC_FILE_RANGE_WRITE);
     started_ = written_;
+    // Pages that are on the disk by now are given back, since fresh ones cost more than filling them does.
+    constexpr int64_t kStayCached = 256 << 20;
+    if (written_ > 2 * kStayCached)
+      posix_fadvise(file_.fd(), written_ - 2 * kStayCached, kStayCached, POSIX_FADV_DONTNEED);
   }
   return arrow::Status::OK();
 }

@@ -75,6 +75,8 @@ class Lexer {
       if (accept(mark)) return {Token::Kind::Mark, mark == "^" ? "**" : std::string(mark)};
     }
     ++at_;
+    if (first == '?') fail("To choose a value, write if_else(condition, then, otherwise).");
+    if (first == ':') fail("There are no ranges. List the columns, or match them with columns(\"regex\").");
     if (first == '!') fail("In Shoal this is spelled `not`.");
     fail(fmt::format("This character has no meaning here. {}Put a name that has it in `backticks`.",
                      first == '.' ? "Call a function as mean(x). " : ""));

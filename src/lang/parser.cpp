@@ -20,6 +20,7 @@ constexpr std::pair<std::string_view, std::string_view> kSlips[] = {
     {"is", "To test for null, write is_null(x)."},
     {"IS", "To test for null, write is_null(x)."},
     {"if", "To choose a value, write if_else(condition, then, otherwise)."},
+    {"desc", "To reverse a key, write desc(key)."},
     {"as", "To name a column, write name = value."},
     {",", "A list goes in square brackets: [1, 2]."}};
 
@@ -73,6 +74,10 @@ class Parser {
     const auto* slip =
         std::ranges::find(kSlips, peek().text, &std::pair<std::string_view, std::string_view>::first);
     const bool is_known = slip != std::end(kSlips) && peek().kind != Token::Kind::Text;
+    if (sees("|") && sees("(", 2) && !peek(1).text.starts_with("is_"))
+      fail(peek(), fmt::format("Expected {}. A pipeline of another table goes in brackets, and conditions "
+                               "are combined with `or`.",
+                               what));
     fail(peek(), fmt::format("Expected {}.{}{}", what, is_known ? " " : "", is_known ? slip->second : ""));
   }
   const Token& name(std::string_view what) {

@@ -25,7 +25,7 @@ struct Need {
 
 bool uses_unnamed_columns(const Expr& step) {
   return (is_call(step, "distinct") && step.node().arguments.empty()) ||
-         is_any_call(step, {"pivot_wider", "describe"}) || has_selectors(step);
+         is_any_call(step, {"pivot_wider", "describe", "ordinals from last column"}) || has_selectors(step);
 }
 
 // A join renames the right table's column only if the left has one of that name.
@@ -43,14 +43,20 @@ void add_unsuffixed(Need& need, const Expr& join) {
 // What a step needs of its input, and of its other tables.
 Need need_before(const Expr& step, Need after) {
   if (uses_unnamed_columns(step) || (after.all_but && !tables_of(step).empty())) return {};
-  Need need = is_any_call(step, {"summarize", "count", "select"}) ? Need{.all_but = false} : std::move(after);
+  Need need = is_any_call(step, {"summarize", "count", "select", "keep only", "count only"})
+                  ? Need{.all_but = false}
+                  : std::move(after);
   if (is_call(step, "join")) add_unsuffixed(need, step);
+  if (is_call(step, "conform to")) {
+    for (const std::string& key : std::get<Frame>(tables_of(step)[0]->source).keys()) need.set(key, true);
+  }
   for (const std::string& name : names_in(step)) need.set(name, true);
   return need;
 }
 
 bool moves_rows(const Expr& step) {
-  return !is_row_local(step) || is_any_call(step, {"filter", "pivot_longer"});
+  return (!is_row_local(step) && !is_call(step, "number rows")) ||
+         is_any_call(step, {"filter", "pivot_longer"});
 }
 
 // Group columns stay unasked, so a table that is concatenated has to bring all that may be one.

@@ -12,7 +12,7 @@ namespace shoal {
 namespace {
 
 constexpr std::string_view kUseMergingAggregates =
-    "Allow more memory, or use only aggregates that can be streamed, such as sum, mean, var, min and first.";
+    "Allow more memory, or make smaller groups. Aggregates such as sum, mean and var have no such limit.";
 
 void run_buckets(Spread rows, const Expr& step, const Work& work, const Work& stream, size_t attempt,
                  std::vector<Spread>& results) {
@@ -69,10 +69,10 @@ void refuse_large_group(Spread rows, const Expr& step, std::string_view advice) 
   const double bytes = rows.bytes() * *Reader(largest["·"]).read_all(holder).as<Float>();
   // The rest is for the light keys that still share its bucket.
   if (bytes <= 0.9 * rows.stages->largest_group()) return;
-  fail_data("{}: The rows with {} have to be in memory together. They are {} and take about {}, and {}. {}",
-            step.node().name, largest.show_row(rows.shape.keys(), 0),
-            fmt::group_digits(*Reader(largest[size]).read_all(holder).as<Int>()), show_bytes(bytes),
-            rows.stages->show_largest_group(), advice);
+  fail_data("{}: The {} rows with {} have to be in memory together. They take about {}, and {}. {}",
+            step.node().name, fmt::group_digits(*Reader(largest[size]).read_all(holder).as<Int>()),
+            largest.show_row(rows.shape.keys(), 0), show_bytes(bytes), rows.stages->show_largest_group(),
+            advice);
 }
 
 Spread in_buckets(Spread rows, const Expr& step, const Work& work, const Work& stream) {

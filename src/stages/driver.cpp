@@ -60,6 +60,36 @@ Spread on_whole_groups(Spread rows, std::span<const Expr> steps) {
       can_stream ? stream : nullptr);
 }
 
+bool leaves_values_in_place(const Expr& step) {
+  return (is_pruning(step) ||
+          is_any_call(step, {"mutate", "filter", "filter_groups", "head", "tail", "slice"})) &&
+         !calls(step, {"apply", "apply_by_row", "columns", "across"});
+}
+
+// Row-by-row steps at the end can as well run afterwards, and only filters are better run before the rows
+// return.
+size_t count_sharing_an_exchange(std::span<const Expr> steps) {
+  size_t count = 1;
+  while (count < steps.size() && !is_call(steps[count - 1], "summarize") && is_group_local(steps[count]))
+    ++count;
+  while (is_row_local(steps[count - 1]) && !is_call(steps[count - 1], "filter")) --count;
+  return count;
+}
+
+Spread on_needed_columns(const Spread& rows, std::span<const Expr> steps) {
+  const Frame shape = then_all(rows.with_parts({}), steps).shape;
+  std::set<std::string> read;
+  Names made;
+  for (const Expr& step : steps) {
+    if (!is_pruning(step)) read.merge(names_in(step));
+    for (const Argument& definition : is_call(step, "mutate") ? step.node().arguments : Arguments()) {
+      if (!shape.is_key(name_of(definition))) made.push_back(name_of(definition));
+    }
+  }
+  return with_columns_at_home(rows, read, made, shape,
+                              [&](Spread away) { return on_whole_groups(std::move(away), steps); });
+}
+
 Spread regrouped(Spread rows, const Expr& step) {
   const Arguments definitions = rest_of(step);
   Names keys = is_call(step, "count") ? rows.shape.keys() : Names();
@@ -154,11 +184,16 @@ Spread advance(Spread rows, std::span<const Expr>& steps, std::vector<Spread> ot
   rows = in_order(std::move(rows));
   for (Spread& other : others) other = in_order(std::move(other));
   if (shape && is_call(step, "concat")) return concatenated(std::move(rows), *shape, std::move(others));
-  if (is_join(step)) return joined(std::move(rows), step, std::move(others[0]));
+  if (is_join(step)) {
+    const auto later = std::ranges::find_if_not(steps, is_row_local);
+    return joined(std::move(rows), step, std::move(others[0]),
+                  later != steps.end() && is_any_call(*later, {"summarize", "count"}));
+  }
 
   const bool is_grouped = !rows.shape.keys().empty();
   if (!rows.is_whole() && !is_grouped) {
     if (is_any_call(step, {"head", "tail", "slice"})) return sliced(std::move(rows), step);
+    if (any_node(step, is_row_index) && !rows.fits()) return with_row_numbers(std::move(rows), step);
     if (is_any_call(step, {"top", "bottom", "top-n sort"}) && looks_at_one_row(step))
       return best_of_all(std::move(rows), step);
   }
@@ -169,11 +204,11 @@ Spread advance(Spread rows, std::span<const Expr>& steps, std::vector<Spread> ot
   if (is_call(step, "pivot_wider")) return pivoted(std::move(rows), step);
   if (!is_grouped) return on_all_rows(std::move(rows), step);
 
-  size_t count = 1;
-  for (; count < all.size() && !is_call(all[count - 1], "summarize") && is_group_local(all[count]); ++count)
-    trace_step(all[count]);
-  steps = all.subspan(count);
-  return on_whole_groups(std::move(rows), all.first(count));
+  const std::span<const Expr> together = all.first(count_sharing_an_exchange(all));
+  std::ranges::for_each(together.subspan(1), trace_step);
+  steps = all.subspan(together.size());
+  return std::ranges::all_of(together, leaves_values_in_place) ? on_needed_columns(rows, together)
+                                                               : on_whole_groups(std::move(rows), together);
 }
 
 class Driver {
@@ -243,7 +278,7 @@ class Driver {
       const bool keeps_rows = is_pruning(step) || is_any_call(step, {"mutate", "select", "rename", "group_by",
                                                                      "ungroup", "sort"});
       const bool computes = is_any_call(step, {"mutate", "select", "summarize", "filter", "filter_groups"});
-      if (calls(step, {"apply", "apply_by_row", "over"}) || has_selectors(step)) return;
+      if (calls(step, {"apply", "apply_by_row", "over", "row_index"}) || has_selectors(step)) return;
       if (computes && rows.shape.keys().empty() && rows.bytes() > 2 * rows.stages->largest_group() &&
           !merges(step, rows.shape))
         fail_one_group(*rows.stages, step, rows.bytes());

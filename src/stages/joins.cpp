@@ -55,7 +55,7 @@ class RowJoin {
     right_keys_ = conditions_.keys(&JoinCondition::right);
   }
 
-  Spread run(Spread left, Spread right) const {
+  Spread run(Spread left, Spread right, bool is_summarized) const {
     Stages& stages = *left.stages;
     const double most = stages.most_at_once(left.bytes() + right.bytes());
     if (right.bytes() > most && !right_keys_.empty() && !checks_right())
@@ -63,9 +63,23 @@ class RowJoin {
     if (right.bytes() <= most || right_keys_.empty() || has_filters(right)) right = stored(std::move(right));
     if (right.bytes() <= most || right_keys_.empty()) return broadcast(std::move(left), std::move(right));
     note([] { return "both tables are split by their keys, as the right one is large"; });
-    std::vector<Spread> results;
-    by_keys(numbered(std::move(left)), std::move(right), 0, results);
-    return end_to_end(std::move(results));
+    const Frame shape = then(left.with_parts({}), step_, &right).shape;
+    std::set<std::string> read = names_in(step_);
+    Names made;
+    for (const std::string& name : shape.names()) {
+      const bool is_shared = right.shape.find(name) != nullptr;
+      if (is_shared) read.insert(name);
+      const bool is_updated =
+          is_shared && is_call(step_, "update") && std::ranges::count(right_keys_, name) == 0;
+      if (is_updated || !left.shape.find(name)) made.push_back(name);
+    }
+    const Work work = [&](Spread rows) {
+      std::vector<Spread> results;
+      by_keys(std::move(rows), std::move(right), 0, results);
+      return end_to_end(std::move(results));
+    };
+    return is_summarized ? work(numbered(std::move(left)))
+                         : with_columns_at_home(left, read, made, shape, work);
   }
 
  private:
@@ -157,9 +171,9 @@ class RowJoin {
   Names right_keys_;
 };
 
-Spread row_join(Spread left, const Expr& step, Spread right) {
+Spread row_join(Spread left, const Expr& step, Spread right, bool is_summarized = false) {
   const RowJoin join(step, left.shape, right.shape);
-  return join.run(std::move(left), std::move(right));
+  return join.run(std::move(left), std::move(right), is_summarized);
 }
 
 // Has the join itself report a key that stands twice on the left.
@@ -177,13 +191,13 @@ void validate_left(const Spread& left, const Expr& step, const Spread& right) {
 
 }  // namespace
 
-Spread joined(Spread left, const Expr& step, Spread right) {
+Spread joined(Spread left, const Expr& step, Spread right, bool is_summarized) {
   right = grouped_by(std::move(right), {});
   if (left.is_whole() && right.is_whole()) {
     // So that its size is known, and its batches are parts.
     return stored(then(std::move(left), step, &right));
   }
-  if (joins_each_row_alone(step)) return row_join(std::move(left), step, std::move(right));
+  if (joins_each_row_alone(step)) return row_join(std::move(left), step, std::move(right), is_summarized);
 
   // What concerns all left rows together is done apart from the pairing.
   const std::string how = text_of(step, "how");
@@ -194,7 +208,7 @@ Spread joined(Spread left, const Expr& step, Spread right) {
       with_argument(with_argument(step, "validate", "m" + validate.substr(1)), "unmatched", "drop");
   if (drops_nothing && (how == "inner" || how == "right" || how == "semi")) {
     const Expr check = with_argument(with_argument(pairing, "how", "semi"), "unmatched", "error");
-    row_counts(row_join(left, check, right));
+    row_counts(row_join(left, check, right, true));
   }
   const bool adds_right_rows = how == "right" || how == "full";
   if (!adds_right_rows && !(drops_nothing && (how == "inner" || how == "left")))

@@ -4,6 +4,7 @@
 
 #include "exec/context.h"
 #include "plan/steps.h"
+#include "stages/hoisting.h"
 #include "stages/strategies.h"
 
 namespace shoal {
@@ -11,6 +12,8 @@ namespace {
 
 // A sample of this many rows for each range keeps the ranges within about a tenth of their size.
 constexpr size_t kSamplesPerRange = 200;
+// Each is the target of a parcel from every bucket.
+constexpr size_t kMostHomes = 512;
 
 // Ranges of the keys, each sorted by itself. A row's position breaks ties, so that any table can be divided.
 Spread sorted_in_ranges(Spread rows, const Arguments& keys, const Expr& nulls) {
@@ -54,6 +57,23 @@ Spread sorted_in_ranges(Spread rows, const Arguments& keys, const Expr& nulls) {
   return end_to_end(std::move(results));
 }
 
+Buckets by_ordinal(Spread rows, size_t ranges) {
+  if (ranges == 1) return {parcels_of(std::move(rows))};
+  const std::vector<Int> origins = rows.origins.value_or(std::vector<Int>());
+  Arguments bounds;
+  for (size_t range = 1; range < ranges; ++range)
+    bounds.emplace_back(Expr(origins[range * origins.size() / ranges]));
+  return exchange(std::move(rows), call("target by ordinal", std::move(bounds)), ranges);
+}
+
+// For a range that is too large for one part, because a join has made many rows of few. The ordinals become
+// the last column.
+Spread sorted_by_ordinal(const Spread& like, const std::vector<Parcel>& parcels) {
+  const std::string name = like.stages->fresh_name();
+  return sorted_in_ranges(grouped_by(with_ordinals_as(like.of_parcels_in_parts(parcels), name), {}),
+                          {col(name)}, "last");
+}
+
 }  // namespace
 
 Spread in_order(Spread rows) {
@@ -61,15 +81,9 @@ Spread in_order(Spread rows) {
   const Expr by_ordinals = call("order by ordinals");
   if (rows.parts.size() == 1) return stored(unnumbered(then(std::move(rows), by_ordinals)));
   Stages& stages = *rows.stages;
-  const std::vector<Int>& origins = *rows.origins;
-  const size_t ranges = std::min(origins.size(), 2 * stages.count_parts(rows.bytes()));
-  Arguments bounds;
-  for (size_t range = 1; range < ranges; ++range)
-    bounds.emplace_back(Expr(origins[range * origins.size() / ranges]));
+  const size_t ranges = std::min(rows.origins->size(), 2 * stages.count_parts(rows.bytes()));
   const Spread like = rows.with_parts({});
-  Buckets buckets = ranges > 1
-                        ? exchange(std::move(rows), call("target by ordinal", std::move(bounds)), ranges)
-                        : Buckets{parcels_of(std::move(rows))};
+  Buckets buckets = by_ordinal(std::move(rows), ranges);
 
   double total = 0;
   for (const auto& bucket : buckets) total += bytes_of(bucket);
@@ -81,14 +95,41 @@ Spread in_order(Spread rows) {
     if (parcels.empty()) continue;
     if (bytes_of(parcels) <= stages.most_at_once(total)) {
       results.push_back(unnumbered(then(like.of_parcels(std::move(parcels)), by_ordinals)));
-      continue;
+    } else {
+      const Spread range = sorted_by_ordinal(like, parcels);
+      results.push_back(without(range, {range.shape.names().back()}));
     }
-    // A join has made many rows of few.
-    const std::string name = stages.fresh_name();
-    Spread range = grouped_by(with_ordinals_as(like.of_parcels_in_parts(parcels), name), {});
-    results.push_back(without(sorted_in_ranges(std::move(range), {col(name)}, "last"), {name}));
   }
   return end_to_end(std::move(results));
+}
+
+Spread with_columns_at_home(const Spread& rows, const std::set<std::string>& read, const Names& made,
+                            const Frame& shape, const Work& work) {
+  Stages& stages = *rows.stages;
+  if (rows.parts.size() > kMostHomes) return work(numbered(rows));
+  Spread away = work(numbered(then(rows, call("keep only", cols({read.begin(), read.end()})))));
+  away = then(grouped_by(std::move(away), {}), call("keep only", cols(made)));
+  const Spread like = away.with_parts({});
+  const std::vector<Int> firsts = away.origins.value_or(std::vector<Int>());
+  Buckets buckets = by_ordinal(std::move(away), rows.parts.size());
+
+  std::vector<Spread::Part> parts;
+  for (size_t home = 0; home < buckets.size(); ++home) {
+    if (buckets[home].empty()) continue;
+    for (Parcel& parcel : buckets[home])
+      parcel.bytes += static_cast<double>(parcel.rows) * guessed_width(rows.shape);
+    const Spread returned =
+        bytes_of(buckets[home]) <= 2 * stages.most_at_once(rows.bytes())
+            ? like.of_parcels(buckets[home])
+            : then(sorted_by_ordinal(like, buckets[home]), call("ordinals from last column"));
+    for (const Spread::Part& part : returned.parts) {
+      Plan plan = rows.parts[home].plan;
+      plan.steps.push_back(call("rejoin with", {object("results", share(part.plan)), Expr(firsts[home])}));
+      plan.steps.push_back(conforming_to(shape));
+      parts.push_back({std::move(plan), part.bytes});
+    }
+  }
+  return Spread{&stages, shape}.with_parts(std::move(parts));
 }
 
 Spread sorted(Spread rows, const Expr& sort) {
@@ -142,6 +183,21 @@ Spread sliced(Spread rows, const Expr& step) {
     stop -= count;
   }
   return end_to_end(std::move(results));
+}
+
+bool is_row_index(const Expr& expr) {
+  return expr.node().kind == Syntax::Call && expr.node().name == "row_index" && !expr.node().expansion &&
+         expr.node().arguments.empty();
+}
+
+Spread with_row_numbers(Spread rows, const Expr& step) {
+  const std::string name = rows.stages->fresh_name();
+  const Arguments rest =
+      Hoister(is_row_index, [&](const Hoister::Found&) { return col(name); }).rewritten(step, rows.shape);
+  const std::vector<size_t> counts = row_counts(rows);
+  return without(
+      run_step(with_ordinals_as(numbered(std::move(rows), counts), name), call(step.node().name, rest)),
+      {name});
 }
 
 // A row's lot is drawn from its number in the table, and each part's winners include its share of the

@@ -5,6 +5,7 @@
 #include "core/errors.h"
 #include "exec/casting.h"
 #include "plan/planner.h"
+#include "plan/pruning.h"
 #include "plan/steps.h"
 
 namespace shoal {
@@ -18,13 +19,6 @@ constexpr double kMostTargets = 256;
 constexpr double kPartShare = 1.0 / 8;
 constexpr double kWholeShare = 1.0 / 4;
 constexpr double kHeldShare = 1.0 / 3;
-
-double guessed_width(const Frame& shape) {
-  double width = 1;
-  for (const NamedColumn& each : shape.columns())
-    width += static_cast<double>(width_of(Type(each.column->type()).storage));
-  return width;
-}
 
 bool has_types_of(const Frame& a, const Frame& b) {
   return std::ranges::equal(a.columns(), b.columns(), [](const NamedColumn& x, const NamedColumn& y) {
@@ -59,6 +53,13 @@ Spread emptied(const Spread& rows) {
 
 }  // namespace
 
+double guessed_width(const Frame& shape) {
+  double width = 1;
+  for (const NamedColumn& each : shape.columns())
+    width += static_cast<double>(width_of(Type(each.column->type()).storage));
+  return width;
+}
+
 Stages::Stages(const RunOptions& options)
     : memory(static_cast<double>(options.memory > 0 ? options.memory : memory_limit() / 2)),
       on_cluster(options.cluster != nullptr),
@@ -85,7 +86,7 @@ double Stages::most_at_once(double total) const {
 double Stages::largest_group() const { return std::max(memory * kHeldShare, kMegabyte); }
 
 std::string Stages::show_largest_group() const {
-  return fmt::format("with {} of memory the most is {}", show_bytes(memory), show_bytes(largest_group()));
+  return fmt::format("the limit is {} when memory is {}", show_bytes(largest_group()), show_bytes(memory));
 }
 
 double Spread::bytes() const {
@@ -184,7 +185,10 @@ std::vector<Task> tasks_of(Spread rows, size_t targets) {
   const bool is_whole = rows.is_whole();
   const auto budget = static_cast<size_t>(std::max(rows.stages->memory * kWholeShare, kMegabyte / 10));
   std::vector<Task> tasks;
-  for (Spread::Part& part : rows.parts) tasks.push_back({std::move(part.plan), targets, is_whole, budget});
+  tasks.reserve(rows.parts.size());
+  for (Spread::Part& part : rows.parts)
+    tasks.push_back({is_whole ? std::move(part.plan) : prune_columns(part.plan), targets, is_whole, budget});
+  rows.parts.clear();  // or else its parcels would outlive their tasks
   return tasks;
 }
 

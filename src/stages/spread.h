@@ -60,6 +60,9 @@ struct Spread {
   Spread of_parcels_in_parts(const std::vector<Parcel>& parcels) const;
 };
 
+/// The bytes of a row, with a guess for text.
+double guessed_width(const Frame& shape);
+
 using Buckets = std::vector<std::vector<Parcel>>;
 
 // These only plan.

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <set>
+
 #include "stages/spread.h"
 
 namespace shoal {
 
 // How each kind of verb runs on a table in parts. Unless it says otherwise, each takes parts in row order and
 // without ordinals, and may give parts in any order.
+
+using Work = std::function<Spread(Spread)>;
 
 // driver.cpp
 /// Any verb that takes no other table, on parts in any order.
@@ -16,14 +20,22 @@ std::pair<Spread, Arguments> with_key_columns(Spread rows, const Arguments& keys
 // order.cpp
 /// Parts in row order and without ordinals, from parts in any order.
 Spread in_order(Spread rows);
+/// Gives `work` only the columns that it reads, with ordinals, and brings back only those that it `made`. The
+/// others are read again where they are, which costs less than sending them there and back. `work` must leave
+/// each value in its row, and the result has this shape.
+Spread with_columns_at_home(const Spread& rows, const std::set<std::string>& read, const Names& made,
+                            const Frame& shape, const Work& work);
 /// For an ungrouped table.
 Spread sorted(Spread rows, const Expr& sort);
 Spread clustered(Spread rows, const Arguments& keys);
 Spread sliced(Spread rows, const Expr& step);
 Spread sampled(Spread rows, const Expr& step);
+/// For an ungrouped table, and a step that calls `row_index()`.
+bool is_row_index(const Expr& expr);
+Spread with_row_numbers(Spread rows, const Expr& step);
 
 // buckets.cpp
-using Work = std::function<Spread(Spread)>;
+
 /// Runs `work` on parts that each hold whole groups. A group that is too large for one goes to `stream`, in
 /// parts, if that is given, and else is an error of `step`.
 Spread in_buckets(Spread rows, const Expr& step, const Work& work, const Work& stream = nullptr);
@@ -49,6 +61,7 @@ std::optional<Spread> streamed(Spread& rows, const Expr& step, bool at_any_cost)
 Spread with_overs(Spread rows, const Expr& step);
 
 // joins.cpp
-Spread joined(Spread left, const Expr& step, Spread right);
+/// A summary may not need the rows back in their order.
+Spread joined(Spread left, const Expr& step, Spread right, bool is_summarized = false);
 
 }  // namespace shoal

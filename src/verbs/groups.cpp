@@ -11,7 +11,24 @@ Names names_of(const Arguments& arguments) {
   return names;
 }
 
+// Other libraries' options would pass for constant keys.
+void refuse_foreign_options(const VerbCall& call, std::string_view how_to_sort) {
+  constexpr std::array<std::string_view, 6> kOptions = {"sort",           "drop",     "dropna",
+                                                        "maintain_order", "as_index", "observed"};
+  for (const Argument& key : call.rest()) {
+    if (!std::holds_alternative<bool>(key.value.node().value) || std::ranges::count(kOptions, key.name) == 0)
+      continue;
+    blaming(key.value, [&] {
+      fail_query(
+          "There is no option {:?}. Groups come in order of first appearance, null keys included. To sort "
+          "them, {}.",
+          key.name, how_to_sort);
+    });
+  }
+}
+
 Frame group_by(const VerbCall& call) {
+  refuse_foreign_options(call, "pass order = \"sort\"");
   enum Order : uint8_t { kOriginal, kCluster, kSort };
   const size_t order = call.choice("order", {"original", "cluster", "sort"});
   if (call.rest().empty()) fail_query("This needs at least one key. To remove the groups, use ungroup().");
@@ -29,9 +46,12 @@ Frame summarize(const Frame& frame, const Arguments& definitions) {
   Terms terms;
   for (const Argument& definition : definitions) {
     blaming(definition.value, [&] {
+      if (definition.name.empty() && frame.is_key(name_of(definition)))
+        fail_query("A summary has its keys already. Leave this out.");
       protect_key(frame, name_of(definition), "overwritten");
       terms.push_back(evaluation.bind(definition.value));
       if (terms.back()->level != Level::Row) return;
+      if (definition.name == "by") fail_query("To work by groups, call group_by(..) first.");
       fail_query(
           "This gives a value per row, and summarize needs one per group. Wrap it in an aggregate such as "
           "sum or first, or use mutate.");
@@ -48,6 +68,7 @@ Frame summarize(const Frame& frame, const Arguments& definitions) {
 }
 
 Frame count(const VerbCall& call) {
+  refuse_foreign_options(call, "go on with sort(desc(n))");
   Names keys = call.frame.keys();
   std::ranges::copy(names_of(call.rest()), std::back_inserter(keys));
   const std::string name = call.text("name");

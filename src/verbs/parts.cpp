@@ -5,6 +5,7 @@
 
 #include "core/threads.h"
 #include "exec/casting.h"
+#include "functions/scalar/operations.h"
 #include "verbs/verb.h"
 
 namespace shoal {
@@ -59,16 +60,36 @@ Buffer<Index> rows_by_place(std::span<const Int> ordinals, Int least, Int most) 
   return std::ranges::count(rows, kNoIndex) == 0 ? rows : Buffer<Index>();
 }
 
-Frame order_by_ordinals(const VerbCall& call) {
+// Stably. The ordinals are kept only with `rows`, and not if they are just each of so many once.
+Frame ordered(const Frame& frame, std::optional<size_t> rows = std::nullopt) {
   Vector holder;
-  const Reader reader(ordinals_of(call.frame));
+  const Reader reader(ordinals_of(frame));
   const SortKey key{reader.read_all(holder)};
   const std::span ordinals(key.values.as<Int>(), reader.size());
-  Frame plain = call.frame.with_ordinals(nullptr);
-  if (std::ranges::is_sorted(ordinals)) return plain;
+  Frame moved = rows ? frame : frame.with_ordinals(nullptr);
+  if (std::ranges::is_sorted(ordinals)) return moved;
   const auto [least, most] = reader.bounds();
-  const Buffer<Index> rows = rows_by_place(ordinals, least, most);
-  return plain.take({rows.empty() ? order_rows(plain.rows(), nullptr, 1, {&key, 1}).rows : rows});
+  const Buffer<Index> places = rows_by_place(ordinals, least, most);
+  if (places.empty()) return moved.take({order_rows(frame.rows(), nullptr, 1, {&key, 1}).rows});
+  return (rows == frame.rows() ? frame.with_ordinals(nullptr) : moved).take({places});
+}
+
+// The other table's rows were made from this part's, whose ordinals started at `first`.
+Frame rejoin(const VerbCall& call) {
+  const Frame other = ordered(call.table(call.expr("other")), call.frame.rows());
+  if (!other.ordinals() && other.rows() > 0) return call.frame.with(other.columns());
+  Evaluation evaluation(other);
+  const Term row =
+      subtract(evaluation.graph.input(ordinals_of(other)), evaluation.graph.constant(call.whole("first")));
+  return call.frame.keep(evaluation.vectors({convert(row, arrow::uint32())}, Level::Row)[0].indices())
+      .with(other.columns());
+}
+
+Frame ordinals_from(const VerbCall& call) {
+  NamedColumns columns = call.frame.columns();
+  const Column last = columns.back().column;
+  columns.pop_back();
+  return call.frame.with_columns(std::move(columns), call.frame.keys()).with_ordinals(last);
 }
 
 // The other table's columns, types and grouping. A column that this one lacks is filled.
@@ -87,7 +108,9 @@ void add_part_verbs(Verbs& verbs) {
   verbs.add("count only()", "", [](const VerbCall& call) { return Frame({}, call.frame.rows()); });
   verbs.add("number rows(first)", "", number_rows);
   verbs.add("ordinals as(name)", "", ordinals_as);
-  verbs.add("order by ordinals()", "", order_by_ordinals);
+  verbs.add("ordinals from last column()", "", ordinals_from);
+  verbs.add("order by ordinals()", "", [](const VerbCall& call) { return ordered(call.frame); });
+  verbs.add("rejoin with(other, first)", "", rejoin);
   verbs.add("conform to(other, fill)", "", conform);
   verbs.add("keep only(name..)", "", prune<true>);
   verbs.add("leave out(name..)", "", prune<false>);

@@ -1,5 +1,7 @@
 #include "verbs/selectors.h"
 
+#include <set>
+
 #include <arrow/compute/api_scalar.h>
 #include <arrow/compute/exec.h>
 #include <arrow/scalar.h>
@@ -36,7 +38,7 @@ bool passes(const NamedColumn& column, const Expr& test) {
 
 class Expander {
  public:
-  Expander(const Frame& frame, bool may_match_none) : frame_(frame), may_match_none_(may_match_none) {}
+  Expander(const Frame& frame, std::string_view verb) : frame_(frame), verb_(verb) {}
 
   Arguments expand_all(const Arguments& arguments, bool takes_many) {
     Arguments all;
@@ -91,7 +93,7 @@ class Expander {
       if (!frame_.is_key(column.name) && std::ranges::all_of(tests, is_passed))
         names.push_back(col(column.name));
     }
-    if (names.empty() && !may_match_none_)
+    if (names.empty() && verb_ != "drop")
       fail_query("This matches no column{}.", frame_.keys().empty() ? "" : ", group columns aside");
     return names;
   }
@@ -120,12 +122,18 @@ class Expander {
       definitions.emplace_back(is_call(value, "desc") ? "" : std::string(pattern).replace(hole, 2, name),
                                expand(value));
       kept_.push_back(value);
+      // In the other verbs, the second definition builds on the first.
+      if (verb_ == "summarize" && !defined_.insert(definitions.back().name).second) {
+        fail_query("This would replace the summary {:?}. Give it other names, such as names = \"{{}}_{}\".",
+                   definitions.back().name, function.node().name);
+      }
     }
     return definitions;
   }
 
   const Frame& frame_;
-  bool may_match_none_;
+  std::string_view verb_;
+  std::set<std::string> defined_;
   std::unordered_map<const Expr::Node*, Expr> done_;
   std::vector<Expr> kept_;  // so that no other node takes the address of one in `done_`
 };
@@ -138,7 +146,7 @@ Expr expand_selectors(const Expr& step, const Frame& frame) {
   if (!has_selectors(step)) return step;
   const Expr::Node& node = step.node();
   const bool lists_keys = Verbs::instance().find(node.name).signature.takes_many();
-  return call(node.name, Expander(frame, node.name == "drop").expand_all(node.arguments, lists_keys));
+  return call(node.name, Expander(frame, node.name).expand_all(node.arguments, lists_keys));
 }
 
 }  // namespace shoal

@@ -68,6 +68,7 @@ def test_a_selector_stands_for_its_columns(pipeline, spelled_out):
         ("summarize(across(columns(numeric), avg))", "In Shoal it is mean"),
         ("summarize(across(columns(numeric), mean(g)))", "the name of a function or a def"),
         ('summarize(across(columns(numeric), mean, names = "m"))', "names must have {}"),
+        ("summarize(across([g], mean), across([g], sd))", 'names = "{}_sd"'),
         ("summarize(across(columns(), mean))", "note = mean(note)"),
     ],
 )

@@ -93,7 +93,7 @@ def test_a_group_too_large_for_memory_streams_if_its_aggregates_merge(steps):
 @pytest.mark.parametrize("steps", ["summarize(median(x))", "sort(x)", "mutate(cumsum(x))"])
 def test_otherwise_it_fails_with_its_key(steps):
     rows = skewed().query("filter(k == 7)").nrow
-    with pytest.raises(shoal.Error, match=f"rows with k = 7 .* They are {rows:,} .* 3 MB of memory"):
+    with pytest.raises(shoal.Error, match=f"The {rows:,} rows with k = 7 .* when memory is 3 MB"):
         skewed().lazy().query(f"group_by(k) | {steps}").collect(memory="3MB")
 
 

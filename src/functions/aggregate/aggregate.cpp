@@ -75,6 +75,7 @@ void add_aggregate(Registry& registry, Aggregate aggregate) {
 }
 
 Term to_averageable(Term x) {
+  if (decode(x)->type.is(Family::Date)) return convert(decode(x), arrow::timestamp(arrow::TimeUnit::MILLI));
   return decode(x)->type.is(Family::Duration, Family::Timestamp) ? decode(x) : to_number(x);
 }
 

@@ -53,7 +53,9 @@ void add_sums(Registry& registry) {
                            to_summable, [](const Aggregation& rows) { return sum_by(rows, rows[0]); }});
   add_aggregate(registry, {"prod(x)", "The product: exact for integers.", to_number,
                            [](const Aggregation& rows) { return product_by(rows, rows[0]); }});
-  add_aggregate(registry, {"mean(x)", "The mean of numbers, durations or timestamps.", to_averageable, mean});
+  add_aggregate(registry,
+                {"mean(x)", "The mean of numbers, durations or times. That of dates is a timestamp.",
+                 to_averageable, mean});
   add_aggregate(registry,
                 {"weighted_mean(x, w)", "The mean of x with the weights w.", to_float, weighted_mean});
 }

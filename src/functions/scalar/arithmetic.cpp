@@ -215,6 +215,12 @@ Term add_or_subtract(Term a, Term b) {
     if (adds) return concatenate({a, b});
     fail_query("The operator {} needs numbers or times, not text.", Operation::kMark);
   }
+  if (adds && a->type.is(Family::Text) != b->type.is(Family::Text)) {
+    fail_query(
+        "This adds {} and {}. To join texts, convert with text(..); to add numbers, with int(..) or "
+        "float(..).",
+        a->type.name(), b->type.name());
+  }
   if (!a->type.is_temporal() && !b->type.is_temporal()) return on_numbers<Operation>(a, b);
   if (adds && is_duration(a)) std::swap(a, b);
   if (a->type.is(Family::Date, Family::Timestamp) && is_duration(b)) return shift_time<Operation>(a, b);

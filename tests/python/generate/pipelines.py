@@ -18,6 +18,7 @@ LARGE_PIPELINES = [
     "mutate(share = x / over(sum(x), k), overall = x / sum(x))",
     "sort(few, desc(word))",
     "cluster(k)",
+    "filter(x > 0.5) | mutate(number = row_index()) | filter(row_index() % 3 == 0)",
     "distinct(k, few)",
     "slice(-30000, -17) | tail(20000)",
     "sample(500, seed = 3)",
