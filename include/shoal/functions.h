@@ -27,7 +27,7 @@ inline constexpr Function sum{"sum"};
 inline constexpr Function prod{"prod"};
 
 /// `mean(x, *, where = true, skip_nulls = true)`
-/// The mean of numbers, durations or timestamps.
+/// The mean of numbers, durations or times. That of dates is a timestamp.
 inline constexpr Function mean{"mean"};
 
 /// `weighted_mean(x, w, *, where = true, skip_nulls = true)`

@@ -32,7 +32,8 @@ def sum(x: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = True) ->
 def prod(x: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
     """The product: exact for integers. In `where`, a string is pipeline text."""
 def mean(x: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-    """The mean of numbers, durations or timestamps. In `where`, a string is pipeline text."""
+    """The mean of numbers, durations or times. That of dates is a timestamp. In `where`, a string is pipeline
+    text."""
 def weighted_mean(x: t.Column, w: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
     """The mean of x with the weights w. In `where`, a string is pipeline text."""
 def var(x: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:

@@ -17,7 +17,8 @@ class Functions:
     def prod(self, /, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
         """The product: exact for integers. In `where`, a string is pipeline text."""
     def mean(self, /, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
-        """The mean of numbers, durations or timestamps. In `where`, a string is pipeline text."""
+        """The mean of numbers, durations or times. That of dates is a timestamp. In `where`, a string is
+        pipeline text."""
     def weighted_mean(self, /, w: t.Column, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:
         """The mean of x with the weights w. In `where`, a string is pipeline text."""
     def sd(self, /, *, where: t.Condition = True, skip_nulls: t.Flag = True) -> Expr:

@@ -42,10 +42,10 @@ Frame rename(const VerbCall& call) {
   std::map<std::string, std::string> new_names;
   for (const Argument& argument : call.rest()) {
     blaming(argument.value, [&] {
-      const bool is_reversed =
-          call.frame.find(argument.name) && !call.frame.find(expanded(argument.value).node().name);
-      if (argument.name.empty() || (is_reversed && is_name(argument.value)))
-        fail_query("Write rename(new = old).");
+      if (argument.name.empty()) fail_query("Write rename(new = old).");
+      const std::string& old = expanded(argument.value).node().name;
+      if (is_name(argument.value) && !call.frame.find(old) && call.frame.find(argument.name))
+        fail_query("No column is named {:?}. The new name comes first: rename(new = old).", old);
       if (!new_names.emplace(column_name(call.frame, argument.value), argument.name).second)
         fail_query("This column is renamed twice.");
     });

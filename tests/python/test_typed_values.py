@@ -177,3 +177,12 @@ def test_moments_keep_the_digits_of_large_integers(type):
     table = {"i": pa.array([None, 2**62 + 1, 2**62 + 3, 2**62 + 5], type)}
     got = query(table, "summarize(v = var(i), s = sd(i + 0), c = cov(i, i), r = cor(i, i))").to_pylist()
     assert got == [{"v": 4.0, "s": 2.0, "c": 4.0, "r": 1.0}]
+
+
+def test_the_middle_of_dates_is_a_time():
+    days = pa.array([0, 1, None, 4, 3], pa.date32())
+    for setting in SETTINGS:
+        result = setting.query(
+            {"d": days}, "summarize(a = text(mean(d, where = d < max(d))), b = text(median(d)))"
+        )
+        assert result.to_dict() == {"a": ["1970-01-02 08:00:00.000"], "b": ["1970-01-03 00:00:00.000"]}
