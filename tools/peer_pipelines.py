@@ -87,7 +87,7 @@ AGGREGATES: list[Function] = [
 # fmt: on
 
 EXACT_KINDS = ("number", "text", "bool")
-WORDS = ["", "a", "B", "ab", "é", "a longer text than twelve bytes", "a longer text than twelve bytez"]
+WORDS = ["", "a", "B", "ab", "é", "nine byte", "long " * 60 + "a", "long " * 60 + "b"]
 COLUMN = Code("{0}", "pl.col('{0}')", "{0}")
 NAME = Code("{0}", "'{0}'", "'{0}'")
 
