@@ -4,6 +4,8 @@
 #include <cstring>
 #include <numeric>
 
+#include <hwy/highway.h>
+
 #include "core/simd.h"
 #include "core/threads.h"
 
@@ -24,14 +26,21 @@ constexpr auto kSetBits = [] {
   return table;
 }();
 
-// For each byte, its bits as flags.
-constexpr auto kSpread = [] {
-  std::array<std::array<Bool, 8>, 256> table{};
-  for (unsigned byte = 0; byte < table.size(); ++byte) {
-    for (unsigned bit = 0; bit < 8; ++bit) table[byte][bit] = (byte >> bit) & 1;
-  }
-  return table;
-}();
+using ThirtyTwoFlags [[gnu::vector_size(32)]] = Bool;
+
+// Each byte goes to eight places, of which each tests one bit.
+void unpack_thirty_two(const uint8_t* bits, Bool* flags) {
+  Index word = 0;
+  std::memcpy(&word, bits, sizeof(word));
+  const auto bytes = reinterpret_cast<ThirtyTwoFlags>(EightIndices{} + word);
+  const ThirtyTwoFlags spread =
+      __builtin_shufflevector(bytes, bytes, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 18, 18, 18, 18,
+                              18, 18, 18, 18, 19, 19, 19, 19, 19, 19, 19, 19);
+  constexpr ThirtyTwoFlags kBits = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128,
+                                    1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+  const auto set = ((spread & kBits) == kBits) & 1;
+  std::memcpy(flags, &set, sizeof(set));
+}
 
 uint8_t pack_eight(const Bool* flags) {
   uint64_t eight = 0;
@@ -44,13 +53,24 @@ uint8_t pack_eight(const Bool* flags) {
 void unpack_bits(const uint8_t* bits, size_t first, size_t count, Bool* flags) {
   size_t i = 0;
   for (; i < count && (first + i) % 8 != 0; ++i) flags[i] = bit_at(bits, first + i);
-  for (const uint8_t* byte = bits + (first + i) / 8; i + 8 <= count; i += 8)
-    std::memcpy(flags + i, kSpread[*byte++].data(), 8);
+  const size_t words = (count - i) / 32;
+  vectorized([words, from = bits + (first + i) / 8, to = flags + i] {
+#pragma GCC unroll 4
+    for (size_t word = 0; word < words; ++word) unpack_thirty_two(from + word * 4, to + word * 32);
+  });
+  i += words * 32;
   for (; i < count; ++i) flags[i] = bit_at(bits, first + i);
 }
 
 void pack_bits(const Bool* flags, size_t count, uint8_t* bits) {
-  for (size_t byte = 0; byte < count / 8; ++byte) bits[byte] = pack_eight(flags + byte * 8);
+  namespace hn = hwy::HWY_NAMESPACE;
+  const hn::Full128<Bool> lanes;
+  size_t byte = 0;
+  // Highway may write eight bytes for a mask.
+#pragma GCC unroll 4
+  for (; byte + 8 <= count / 8; byte += 2)
+    hn::StoreMaskBits(lanes, hn::Eq(hn::LoadU(lanes, flags + byte * 8), hn::Set(lanes, 1)), bits + byte);
+  for (; byte < count / 8; ++byte) bits[byte] = pack_eight(flags + byte * 8);
   if (count % 8 == 0) return;
   Bool rest[8] = {};
   std::copy_n(flags + count / 8 * 8, count % 8, rest);
