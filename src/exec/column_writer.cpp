@@ -22,7 +22,7 @@ void write_bits(const Bool* flags, size_t count, uint8_t* bits, size_t at) {
 ColumnWriter::ColumnWriter(Type type, size_t rows, size_t most_stripes)
     : type_(std::move(type)), rows_(rows) {
   if (type_.lane == Lane::Text) {
-    texts_ = std::vector<std::optional<TextBuilder>>(most_stripes);
+    texts_ = std::vector<std::unique_ptr<TextBuilder>>(most_stripes);
   } else if (type_.is(Family::Bool)) {
     data_ = Buffer<uint8_t>((rows + 7) / 8, 0);
   } else {
@@ -31,7 +31,7 @@ ColumnWriter::ColumnWriter(Type type, size_t rows, size_t most_stripes)
 }
 
 void ColumnWriter::start_stripe(size_t stripe, size_t rows) {
-  if (type_.lane == Lane::Text) texts_[stripe].emplace(type_, rows);
+  if (type_.lane == Lane::Text) texts_[stripe] = std::make_unique<TextBuilder>(type_, rows);
 }
 
 void ColumnWriter::write(size_t stripe, size_t at, size_t count, Values values) {
@@ -60,7 +60,7 @@ void ColumnWriter::write_values(size_t at, size_t count, Values values) const {
 Column ColumnWriter::finish() {
   arrow::ArrayVector chunks;
   if (type_.lane != Lane::Text) chunks.push_back(make_array(type_, rows_, {bitmap_, data_}));
-  for (std::optional<TextBuilder>& builder : texts_) {
+  for (const auto& builder : texts_) {
     if (builder) std::ranges::copy(builder->finish(), std::back_inserter(chunks));
   }
   return std::make_shared<arrow::ChunkedArray>(std::move(chunks), type_.arrow);

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <memory>
 #include <mutex>
-#include <optional>
 
 #include "core/text_builder.h"
 #include "core/vector.h"
@@ -28,7 +28,7 @@ class ColumnWriter {
   Memory data_;
   std::once_flag has_nulls_;
   Buffer<uint8_t> bitmap_;
-  std::vector<std::optional<TextBuilder>> texts_;
+  std::vector<std::unique_ptr<TextBuilder>> texts_;
 };
 
 }  // namespace shoal

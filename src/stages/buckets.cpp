@@ -58,10 +58,10 @@ bool has_heavy_keys(const Buckets& buckets, double most_bytes) {
   return std::ranges::any_of(buckets, [&](const auto& bucket) { return bytes_of(bucket) <= most_bytes; });
 }
 
-void refuse_large_group(Spread rows, const Expr& step, std::string_view advice) {
+void refuse_large_group(const Spread& rows, const Expr& step, std::string_view advice) {
   const Override silent(trace, nullptr);
   const std::string size = rows.stages->fresh_name();
-  const Spread sizes = *streamed(rows, call("summarize", {{size, call("n")}}), true);
+  const Spread sizes = streamed(rows, call("summarize", {{size, call("n")}}));
   const Expr share = col(size) / call("sum", {col(size)});
   const Frame largest = collected(then(then(gathered(in_order(sizes)), call("mutate", {{"·", share}})),
                                        call("top", {Expr(1), col(size)})));

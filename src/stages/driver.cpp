@@ -49,7 +49,7 @@ Spread on_whole_groups(Spread rows, std::span<const Expr> steps) {
       } else if (is_any_call(step, {"head", "tail"})) {
         large = then(gathered(then(std::move(large), step)), step);
       } else {
-        large = *streamed(large, expanded_step(step, large.shape), true);
+        large = streamed(large, expanded_step(step, large.shape));
       }
     }
     large.is_part = false;
@@ -180,7 +180,7 @@ Spread advance(Spread rows, std::span<const Expr>& steps, std::vector<Spread> ot
 
   if (regroups(step)) return regrouped(std::move(rows), step);
   if (calls(step, {"over"})) return with_overs(in_order(std::move(rows)), step);
-  if (std::optional<Spread> merged = streamed(rows, step, false)) return std::move(*merged);
+  if (std::optional<Spread> merged = streamed_if_best(rows, step)) return std::move(*merged);
   rows = in_order(std::move(rows));
   for (Spread& other : others) other = in_order(std::move(other));
   if (shape && is_call(step, "concat")) return concatenated(std::move(rows), *shape, std::move(others));

@@ -100,10 +100,10 @@ class SweepPlanner {
   std::map<std::string, size_t> levels_;
 };
 
-std::optional<Sweeps> sweeps_for(const Expr& step, const Frame& shape,
-                                 std::function<std::string()> fresh_name) try {
+std::optional<Sweeps> trial_sweeps(const Expr& step, const Frame& shape) try {
   const Override silent(trace, nullptr);
-  return SweepPlanner(shape, std::move(fresh_name)).plan(step);
+  return SweepPlanner(shape, [count = 0]() mutable { return "·trial " + std::to_string(++count); })
+      .plan(step);
 } catch (const CannotMerge&) {
   return std::nullopt;
 } catch (const Blame&) {  // a constant that fails, taken out of a branch that guarded it
@@ -226,32 +226,31 @@ bool has_few_groups(Spread& rows) {
 
 }  // namespace
 
-bool merges(const Expr& step, const Frame& shape) {
-  return sweeps_for(step, shape, [count = 0]() mutable { return "·trial " + std::to_string(++count); })
-      .has_value();
+bool merges(const Expr& step, const Frame& shape) { return trial_sweeps(step, shape).has_value(); }
+
+Spread streamed(const Spread& rows, const Expr& step) {
+  const Override silent(trace, nullptr);
+  return run_sweeps(rows, step,
+                    SweepPlanner(rows.shape, std::bind_front(&Stages::fresh_name, rows.stages)).plan(step));
 }
 
-std::optional<Spread> streamed(Spread& rows, const Expr& step, bool at_any_cost) {
-  const std::optional<Sweeps> planned =
-      sweeps_for(step, rows.shape, std::bind_front(&Stages::fresh_name, rows.stages));
+std::optional<Spread> streamed_if_best(Spread& rows, const Expr& step) {
+  const std::optional<Sweeps> planned = trial_sweeps(step, rows.shape);
   if (!planned) return std::nullopt;
   // Up to this size, grouping all rows at once is faster than merging many groups, or reading twice.
   constexpr double kQuickAtOnce = 500e6;
   const bool is_quick_at_once = rows.fits() && rows.bytes() <= kQuickAtOnce;
   const bool reads_once = is_call(step, "summarize") && planned->sweeps.size() == 1;
-  if (!at_any_cost && !reads_once && is_quick_at_once) return std::nullopt;
-  if (!at_any_cost && (!reads_once || (is_quick_at_once && !rows.is_numbered)) && !has_few_groups(rows))
-    return std::nullopt;
+  if (!reads_once && is_quick_at_once) return std::nullopt;
+  if ((!reads_once || (is_quick_at_once && !rows.is_numbered)) && !has_few_groups(rows)) return std::nullopt;
   note([&] {
     return fmt::format("streamed in {}, holding a row per group, because its aggregates merge",
                        counted(std::ssize(planned->sweeps), "sweep"));
   });
   try {
-    const Override silent(trace, nullptr);
-    return run_sweeps(rows, step, *planned);
+    return streamed(rows, step);
   } catch (const Error&) {
-    const bool has_other_way =
-        !at_any_cost && (!rows.shape.keys().empty() || rows.bytes() <= rows.stages->largest_group());
+    const bool has_other_way = !rows.shape.keys().empty() || rows.bytes() <= rows.stages->largest_group();
     if (!planned->may_fail_needlessly || !has_other_way) throw;
     return std::nullopt;
   }

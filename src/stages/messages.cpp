@@ -56,7 +56,7 @@ decltype(Plan::source) get_source(WireReader& reader, Order& order) {
   const auto number = reader.get<size_t>();
   if (number == order.scans.size())
     order.scans.push_back(std::make_shared<io::Scan>(io::Scan::decode(reader.get_text())));
-  const auto files = std::make_shared<Files>(order.scans.at(number));
+  auto files = std::make_shared<Files>(order.scans.at(number));
   files->columns = reader.get_all(&WireReader::get_text);
   files->part = reader.get<std::optional<io::Part>>();
   return files;

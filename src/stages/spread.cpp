@@ -118,7 +118,7 @@ Spread Spread::of_parcels_in_parts(const std::vector<Parcel>& parcels) const {
 }
 
 Spread then(Spread rows, const Expr& step, const Spread* other) {
-  const PlanPtr table = other ? share(other->parts[0].plan) : nullptr;
+  PlanPtr table = other ? share(other->parts[0].plan) : nullptr;
   const Expr bound = other ? with_tables(step, [&](const PlanPtr&) { return table; }) : step;
   const std::optional<Frame> shape = rehearse_step(bound, rows.shape, [&](const PlanPtr& plan) {
     return other ? other->shape : shape_of(std::get<Frame>(plan->source));

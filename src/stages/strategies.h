@@ -46,15 +46,17 @@ Expr hashing(const Names& keys, size_t targets, size_t attempt);
 /// Whether some of these buckets are too large because of a few keys, which splitting again cannot part.
 bool has_heavy_keys(const Buckets& buckets, double most_bytes);
 /// Fails with its key if one group is too large for memory.
-void refuse_large_group(Spread rows, const Expr& step, std::string_view advice);
+void refuse_large_group(const Spread& rows, const Expr& step, std::string_view advice);
 
 // merged.cpp
 /// Whether the step only needs aggregates that can be merged from those of the parts.
 bool merges(const Expr& step, const Frame& shape);
 /// Runs such a step in a sweep over the parts for each level of aggregates, holding only a row per group.
-/// With ordinals, that has to fit in memory. Gives nothing if the step is better run on whole groups,
-/// and may then have run some of `rows` to find out.
-std::optional<Spread> streamed(Spread& rows, const Expr& step, bool at_any_cost);
+/// With ordinals, that has to fit in memory.
+Spread streamed(const Spread& rows, const Expr& step);
+/// The same for any step. Gives nothing if it does not merge or is better run on whole groups, and may have
+/// run some of `rows` to find out.
+std::optional<Spread> streamed_if_best(Spread& rows, const Expr& step);
 
 // regrouped.cpp
 /// Runs a step that uses `over`.

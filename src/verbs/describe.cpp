@@ -49,7 +49,8 @@ Expr as_text(const Expr& value, const Type& type) {
   return call("text", {value / call("duration", {"1s"})}) + "s";
 }
 
-const Names kHeadings = {"column", "type", "nulls", "distinct", "min", "mean", "median", "max", "histogram"};
+constexpr std::array kHeadings = {"column", "type",   "nulls", "distinct", "min",
+                                  "mean",   "median", "max",   "histogram"};
 
 // A value per group for each heading.
 std::vector<Column> statistics(const Frame& frame, const NamedColumn& column) {

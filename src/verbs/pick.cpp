@@ -68,8 +68,8 @@ Term within_best(const KeptRows& rows, Term key, size_t n) {
 Term contenders(const KeptRows& rows, Term key, size_t n, bool largest) {
   if (key->type.lane == Lane::Text) {
     key = elementwise<Text>({"prefix", arrow::int64(), {key}}, [](Text text) {
-      const size_t length = std::min(text.size(), sizeof(Int));
-      return static_cast<Int>(__builtin_bswap64(padded_words<1>(text, length)[0]) ^ kSignBit);
+      const Text start = text.substr(0, sizeof(Int));
+      return static_cast<Int>(__builtin_bswap64(padded_words<1>(start, start.size())[0]) ^ kSignBit);
     });
   }
   if (key->type.lane != Lane::Int) return rows.keep;

@@ -107,3 +107,11 @@ def test_filters_after_any_verbs():
         return chain.then(f"filter({column} > 1, skip_nulls = {random.choice(['true', 'false'])})").query()
 
     check_against_reference(make, share=0.5)
+
+
+@pytest.mark.parametrize("length", [0, 7, 8, 9, 33, 200, 5000])
+def test_the_best_of_texts_that_differ_only_at_their_end(length):
+    texts = ["é" * length + end for end in ["b", "", "d", "a", "c", "\0"]] * 4
+    table = shoal.Table({"s": texts}).lazy()
+    assert table.query("top(5, s)").collect().to_dict()["s"] == sorted(texts, reverse=True)[:5]
+    assert table.query("sort(s) | head(5)").collect(memory="1GB").to_dict()["s"] == sorted(texts)[:5]
