@@ -4,6 +4,7 @@
 
 #include <arrow/array/array_base.h>
 #include <arrow/table.h>
+#include <arrow/type_traits.h>
 #include <arrow/util/byte_size.h>
 #include <fmt/ranges.h>
 
@@ -42,6 +43,19 @@ Column without_empty_slices(const Column& column) {
     return chunk->length() == 0 && (chunk->offset() > 0 || column->length() > 0);
   });
   return std::make_shared<arrow::ChunkedArray>(std::move(chunks), column->type());
+}
+
+// From a sample, since a slice of views holds on to the bytes of all rows.
+double usual_length(const Column& texts) {
+  const Reader reader(texts);
+  const size_t count = std::min(reader.size(), kBlockRows);
+  Index rows[kBlockRows];
+  for (size_t i = 0; i < count; ++i) rows[i] = reader.size() * i / count;
+  Block block;
+  const Values sample = reader.gather(rows, count, false, block.room());
+  size_t bytes = 0;
+  for (size_t i = 0; i < count; ++i) bytes += sample.has(i) ? sample.as<Text>()[i].size() : 0;
+  return static_cast<double>(bytes) / static_cast<double>(std::max<size_t>(count, 1));
 }
 
 Names without_repeats(const Names& names) {
@@ -321,6 +335,8 @@ double bytes_per_row(const Frame& frame) {
     const Type type(each.column->type());
     if (type.lane != Lane::Text && !type.is(Family::Opaque)) {
       bytes += static_cast<double>(width_of(type.storage));
+    } else if (arrow::is_binary_view_like(type.arrow->id())) {
+      bytes += sizeof(Text) + usual_length(each.column);
     } else if (frame.rows() > 0) {
       bytes += static_cast<double>(arrow::util::ReferencedBufferSize(*each.column).ValueOr(0)) /
                static_cast<double>(frame.rows());

@@ -166,12 +166,12 @@ Spread best_of_all(Spread rows, const Expr& step) {
 }
 
 // Runs at least the first of the steps, and drops those that it ran.
-Spread advance(Spread rows, std::span<const Expr>& steps, std::vector<Spread> others) {
+Spread run_next(Spread rows, std::span<const Expr>& steps, std::vector<Spread> others) {
   const std::span<const Expr> all = std::exchange(steps, steps.subspan(1));
   const Expr step = expanded_step(all[0], rows.shape);
   if (is_row_local(step)) return then(std::move(rows), step);
   if (rows.is_whole() && others.empty()) return then(std::move(rows), step);
-  if (!rows.is_whole() || !std::ranges::all_of(others, &Spread::is_whole)) trace_step(step);
+
   // Whatever could not be checked before the work is checked before the step is taken apart.
   auto next = others.begin();
   const std::optional<Frame> shape =
@@ -209,6 +209,15 @@ Spread advance(Spread rows, std::span<const Expr>& steps, std::vector<Spread> ot
   steps = all.subspan(together.size());
   return std::ranges::all_of(together, leaves_values_in_place) ? on_needed_columns(rows, together)
                                                                : on_whole_groups(std::move(rows), together);
+}
+
+// A step on a whole table is named when its task runs, above the strategies that it takes there.
+Spread advance(Spread rows, std::span<const Expr>& steps, std::vector<Spread> others) {
+  const bool is_whole = rows.is_whole() && std::ranges::all_of(others, &Spread::is_whole);
+  if (!is_whole) trace_step(steps[0]);
+  rows = run_next(std::move(rows), steps, std::move(others));
+  if (!is_whole) rows.parts[0].announced = rows.parts[0].plan.steps.size();
+  return rows;
 }
 
 class Driver {

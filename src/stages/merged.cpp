@@ -214,14 +214,21 @@ bool has_few_groups(Spread& rows) {
   if (rows.shape.keys().empty()) return true;
   rows = in_order(std::move(rows));
   Spread first = in_part(rows.with_parts({rows.parts[0]}));
-  if (source_of<Files>(first.parts[0].plan) && first.bytes() <= rows.stages->memory / 4) {
+  Spread::Part& part = first.parts[0];
+  const auto* files = source_of<Files>(part.plan);
+  if (constexpr double kEnough = 32e6; files && part.bytes > 2 * kEnough) {
+    const auto beginning = std::make_shared<Files>(*files);
+    beginning->part = files->scan->parts(files->names(), static_cast<size_t>(kEnough))[0];
+    part = {{beginning, part.plan.steps}, kEnough};
+  } else if (files && part.bytes <= rows.stages->memory / 4) {
     first = gathered(std::move(first));
     rows.parts[0] = first.parts[0];  // so that it is not read again
   }
+  const double parts =
+      std::max(rows.bytes() / std::max(first.bytes(), 1.0), static_cast<double>(rows.parts.size()));
   const auto all = static_cast<double>(row_counts(first)[0]);
   const auto groups = static_cast<double>(row_counts(then(first, call("summarize")))[0]);
-  return groups * static_cast<double>(std::max<size_t>(rows.parts.size(), 16)) <= all * 4 &&
-         groups * 16 <= all;
+  return groups * std::max(parts / 4, 16.0) <= all;
 }
 
 }  // namespace

@@ -76,6 +76,7 @@ void PartFiles::refuse_other_contents() const {
   if (!fs::exists(target_) || fs::is_regular_file(target_)) return;
   for (const fs::directory_entry& entry : fs::directory_iterator(target_)) {
     const std::string name = entry.path().filename().string();
+    if (name.starts_with(".shoal-")) continue;  // a draft of a worker that was lost
     const size_t end = name.find_first_not_of("0123456789", kPrefix.size());
     if (!entry.is_regular_file() || !name.starts_with(kPrefix) || end == kPrefix.size() ||
         name.find('.') != end)

@@ -68,8 +68,8 @@ Stages::Stages(const RunOptions& options)
 
 double Stages::part_bytes(double total) const {
   // Small parts reuse their memory, which costs less than fresh pages. A cluster's tasks cost more to start.
-  const double wanted = on_cluster ? total / static_cast<double>(2 * executor->width())
-                                   : std::max(32 * kMegabyte, total / kMostTargets);
+  double wanted = std::max((on_cluster ? 128 : 32) * kMegabyte, total / kMostTargets);
+  if (on_cluster) wanted = std::min(wanted, total / static_cast<double>(2 * executor->width()));
   const double least = std::min(total / 8, kMegabyte);
   return std::max({std::min(std::max(wanted, kMegabyte), memory * kPartShare), least, 1.0});
 }
@@ -187,7 +187,8 @@ std::vector<Task> tasks_of(Spread rows, size_t targets) {
   std::vector<Task> tasks;
   tasks.reserve(rows.parts.size());
   for (Spread::Part& part : rows.parts)
-    tasks.push_back({is_whole ? std::move(part.plan) : prune_columns(part.plan), targets, is_whole, budget});
+    tasks.push_back({is_whole ? std::move(part.plan) : prune_columns(part.plan), targets, is_whole, budget,
+                     part.announced});
   rows.parts.clear();  // or else its parcels would outlive their tasks
   return tasks;
 }

@@ -34,6 +34,8 @@ struct Spread {
     Plan plan;
     /// An estimate, unless the part has just been run.
     double bytes = 0;
+    /// How many of the steps `explain` has named already.
+    size_t announced = 0;
   };
 
   Stages* stages;

@@ -20,7 +20,7 @@ void run_from(const Task& task, Frame frame, size_t next, const std::function<vo
     const Expr& step = task.plan.steps[next];
     try {
       const Override limited(result_budget, frame.rows() > 1 && joins_each_row_alone(step) ? task.budget : 0);
-      trace_step(step);
+      if (next >= task.announced) trace_step(step);
       frame = apply_step(step, frame, other_table);
     } catch (const OverBudget&) {
       const Override in_parts(sees_part, true);

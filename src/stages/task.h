@@ -13,6 +13,8 @@ struct Task {
   bool is_whole = false;
   /// A join that would make more bytes is run on fewer rows at a time.
   size_t budget = 0;
+  /// How many of the steps `explain` has named already.
+  size_t announced = 0;
 };
 
 /// Runs the plan, and gives its rows in their order, in one batch or several.

@@ -74,6 +74,22 @@ def test_explain_says_what_streams_and_what_spills(files):
     assert "spilled to disk" in text
 
 
+def test_explain_names_each_verb_once(files):
+    text = scanned(files, "group_by(k) | summarize(m = median(x)) | sort(m) | head(3)").explain(
+        memory="600kB"
+    )
+    assert re.findall(r"^([\w -]+)\(", text, re.MULTILINE) == ["group_by", "summarize", "top-n sort"]
+    assert "0 groups" not in text
+
+
+def test_a_slice_of_text_views_counts_only_its_own_bytes():
+    table = shoal.Table(
+        {"k": np.arange(50_000) % 1000, "s": pa.array(["x" * 100] * 50_000, pa.string_view())}
+    )
+    text = table.lazy().query("group_by(k) | sort(s)").explain(memory="2MB")
+    assert [float(size) < 7 for size in re.findall(r"([\d.]+) MB spilled", text)] == [True, True]
+
+
 def skewed(rows=400_000):
     random = np.random.default_rng(1)
     keys = np.where(random.random(rows) < 0.7, 7, random.integers(0, rows // 10, rows))
