@@ -147,7 +147,7 @@ std::variant<Command, std::string> parse_command(int argc, const char* const* ar
          "Spill to disk past this, like 2GB; by default half of the machine's memory")
       ->type_name("SIZE");
   app.add_option("--spill-directory", command.run_options.spill_directory,
-                 "Where to spill; by default TMPDIR, else /tmp")
+                 "Where to spill; by default TMPDIR, else /var/tmp")
       ->type_name("DIRECTORY")
       ->check(CLI::ExistingDirectory.description(""));
   add_file_options(app, command.input.options, "READING",
