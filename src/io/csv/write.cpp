@@ -32,6 +32,11 @@ class Quoter {
     if (!plain) quote(out, start);
   }
 
+  bool spares_numbers() const {
+    return std::ranges::none_of(std::string_view("0123456789+-.einfNa"),
+                                [&](unsigned char c) { return special_[c]; });
+  }
+
   static void quote(std::string& out, size_t start) {
     const std::string cell = out.substr(start);
     out.resize(start);
@@ -65,6 +70,8 @@ class DelimitedWriter final : public FormatWriter {
       const arrow::Type::type id = value_type(*field->type()).id();
       has_decimal_comma_.push_back(options.decimal == ',' &&
                                    (arrow::is_floating(id) || arrow::is_decimal(id)));
+      needs_no_quotes_.push_back(
+          arrow::is_numeric(id) && !has_decimal_comma_.back() && quoter_.spares_numbers() ? 1 : 0);
     }
     if (header.empty() || !options.header) return;
     header.back() = '\n';
@@ -79,7 +86,7 @@ class DelimitedWriter final : public FormatWriter {
       for (int64_t row = 0; row < batch.num_rows(); ++row) {
         for (size_t column = 0; column < spellers.size(); ++column) {
           const size_t start = out.size();
-          if (spellers[column](row, out)) {
+          if (spellers[column](row, out) && needs_no_quotes_[column] == 0) {
             if (has_decimal_comma_[column])
               std::replace(out.data() + start, out.data() + out.size(), '.', ',');
             quoter_.protect(out, start);
@@ -96,6 +103,7 @@ class DelimitedWriter final : public FormatWriter {
   char delimiter_;
   Quoter quoter_;
   std::vector<bool> has_decimal_comma_;
+  std::vector<uint8_t> needs_no_quotes_;
 };
 
 }  // namespace
