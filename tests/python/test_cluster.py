@@ -7,12 +7,11 @@ import dask
 import distributed
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
 import shoal
 from generate.chains import ORDER_VERBS, SUMMARY_VERBS, Chain
-from generate.pipelines import LARGE_PIPELINES, assert_same_rows, large_tables
+from generate.pipelines import LARGE_PIPELINES, assert_same_rows, scanned
 from harness import Setting, check_against_reference
 from shoal import _cluster
 
@@ -33,18 +32,6 @@ def client():
         distributed.Client(cluster) as connected,
     ):
         yield connected
-
-
-@pytest.fixture(scope="module")
-def files(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("tables")
-    for name, table in large_tables().items():
-        pq.write_table(table, folder / f"{name}.parquet", row_group_size=7000)
-    return folder
-
-
-def scanned(files, pipeline):
-    return shoal.scan(files / "input.parquet").query(pipeline, b=shoal.scan(files / "b.parquet"))
 
 
 @pytest.fixture

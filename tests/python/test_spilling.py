@@ -11,26 +11,13 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
 import shoal
-from generate.pipelines import LARGE_PIPELINES, assert_same_rows, large_tables
+from generate.pipelines import LARGE_PIPELINES, assert_same_rows, scanned
 
 SHOAL = Path(sys.executable).with_name("shoal")
 SLOPE = "def slope(x, y) = sum((x - mean(x)) * (y - mean(y))) / sum((x - mean(x)) ** 2);"
-
-
-@pytest.fixture(scope="module")
-def files(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("tables")
-    for name, table in large_tables().items():
-        pq.write_table(table, folder / f"{name}.parquet", row_group_size=7000)
-    return folder
-
-
-def scanned(files, pipeline):
-    return shoal.scan(files / "input.parquet").query(pipeline, b=shoal.scan(files / "b.parquet"))
 
 
 def in_memory(files, pipeline):

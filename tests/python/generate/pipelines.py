@@ -5,6 +5,8 @@ import functools
 import numpy as np
 import pyarrow as pa
 
+import shoal
+
 LARGE_PIPELINES = [
     "filter(x > 0.3) | mutate(z = upper(word)) | drop(y)",
     "group_by(k) | summarize(sum(i), mean(x), sd(y), first(word), max_by(word, x), trapz(x, y))",
@@ -63,6 +65,10 @@ def large_tables():
             }
         ),
     }
+
+
+def scanned(files, pipeline):
+    return shoal.scan(files / "input.parquet").query(pipeline, b=shoal.scan(files / "b.parquet"))
 
 
 def assert_same_rows(got, wanted):
