@@ -20,7 +20,7 @@ bool regroups(const Expr& step) { return is_any_call(step, {"group_by", "ungroup
 
 // Whether what it makes of each group depends on no other group.
 bool is_group_local(const Expr& step) {
-  if (regroups(step) || calls(step, {"over"})) return false;
+  if (regroups(step) || calls(step, {"over", "across"})) return false;
   return is_row_local(step) ||
          is_any_call(step, {"summarize", "mutate", "select", "filter", "filter_groups", "sort", "cluster",
                             "distinct", "head", "tail", "slice", "top", "bottom", "describe"});

@@ -49,7 +49,7 @@ Spread with_overs(Spread rows, const Expr& step) {
   Spread prepared = may_fail_needlessly ? rows : std::move(rows);
   try {
     for (const Expr& each : before) prepared = run_step(std::move(prepared), each);
-    if (may_fail_needlessly) prepared = stored(std::move(prepared));
+    if (may_fail_needlessly) prepared = stored(in_order(std::move(prepared)));
   } catch (const Error&) {
     // NOLINTNEXTLINE(bugprone-use-after-move): it was copied in this case
     if (!may_fail_needlessly || rows.bytes() > stages.largest_group()) throw;

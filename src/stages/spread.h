@@ -90,6 +90,7 @@ std::vector<Task> tasks_of(Spread rows, size_t targets = 1);
 /// Sends each row to the target that a step puts in a last column.
 Buckets exchange(Spread rows, const Expr& targeting, size_t targets);
 std::vector<Parcel> parcels_of(Spread rows);
+/// Only for parts in row order.
 Spread stored(Spread rows);
 Spread gathered(Spread rows);
 std::vector<size_t> row_counts(Spread rows);

@@ -7,7 +7,7 @@ import pytest
 
 from generate.pipelines import large_tables
 
-# A shell starts background jobs with Ctrl-C ignored, and the programs that tests interrupt would inherit that.
+# A shell starts background jobs with Ctrl-C ignored, which the programs that tests start would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
