@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "io/encoding.h"
+#include "core/encoding.h"
 #include "io/format.h"
 #include "io/spool.h"
 #include "shoal/file_options.h"

@@ -1,4 +1,4 @@
-#include "io/encoding.h"
+#include "core/encoding.h"
 
 #include <arrow/buffer.h>
 #include <arrow/io/memory.h>
@@ -6,14 +6,16 @@
 #include <arrow/ipc/reader.h>
 #include <arrow/ipc/writer.h>
 
-namespace shoal::io {
+namespace shoal {
 
 void Encoder::put(const std::shared_ptr<arrow::Schema>& schema) {
   put(unwrap(arrow::ipc::SerializeSchema(*schema))->ToString());
 }
 
+void fail_damaged() { fail_data("These bytes are damaged, or come from another version of Shoal."); }
+
 std::string_view Decoder::take(size_t size) {
-  if (size > rest_.size()) fail_data("The description of a scan is cut short.");
+  if (size > rest_.size()) fail_damaged();
   return std::exchange(rest_, rest_.substr(size)).substr(0, size);
 }
 
@@ -23,4 +25,4 @@ void Decoder::get(std::shared_ptr<arrow::Schema>& schema) {
   schema = unwrap(arrow::ipc::ReadSchema(&input, &dictionaries));
 }
 
-}  // namespace shoal::io
+}  // namespace shoal

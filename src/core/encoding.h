@@ -12,7 +12,10 @@
 
 #include "core/errors.h"
 
-namespace shoal::io {
+namespace shoal {
+
+template <class T>
+constexpr bool kIsItsBytes = std::has_unique_object_representations_v<T> || std::is_same_v<T, double>;
 
 /// Turns values into bytes for another process of the same program. Equal values give equal bytes.
 class Encoder {
@@ -27,7 +30,7 @@ class Encoder {
 
  private:
   template <class T>
-    requires std::has_unique_object_representations_v<T>
+    requires kIsItsBytes<T>
   void put(const T& value) {
     bytes.append(reinterpret_cast<const char*>(&value), sizeof(T));
   }
@@ -48,6 +51,8 @@ class Encoder {
   void put(const std::string& text) { (*this)(text.size()).bytes += text; }
   void put(const std::shared_ptr<arrow::Schema>& schema);
 };
+
+[[noreturn]] void fail_damaged();
 
 /// Gives back what an Encoder was given, in the same order.
 class Decoder {
@@ -70,7 +75,7 @@ class Decoder {
   std::string_view take(size_t size);
 
   template <class T>
-    requires std::has_unique_object_representations_v<T>
+    requires kIsItsBytes<T>
   void get(T& value) {
     std::memcpy(&value, take(sizeof(T)).data(), sizeof(T));
   }
@@ -96,4 +101,4 @@ class Decoder {
   std::string_view rest_;
 };
 
-}  // namespace shoal::io
+}  // namespace shoal
