@@ -93,9 +93,9 @@ Order decode_order(std::string_view bytes, Places places) {
               version);
   order.task = {get_plan(reader, order), reader.next<size_t>(), reader.next<bool>(), reader.next<size_t>()};
   if (reader.next<bool>()) {
-    order.destination = {reader.next<std::string>(),
-                         {reader.next<std::string>(), reader.next<std::string>(),
-                          reader.next<std::optional<char>>(), reader.next<char>(), reader.next<bool>()}};
+    Destination& destination = order.destination.emplace();
+    auto& [format, compression, delimiter, decimal, header] = destination.options;
+    reader(destination.path, format, compression, delimiter, decimal, header);
   }
   return order;
 }
