@@ -20,8 +20,7 @@ void run_buckets(Spread rows, const Expr& step, const Work& work, const Work& st
   const Spread like = rows.with_parts({});
   const size_t targets = stages.count_parts(rows.bytes());
   Buckets buckets = exchange(std::move(rows), hashing(like.shape.keys(), targets, attempt), targets);
-  double total = 0;
-  for (const auto& bucket : buckets) total += bytes_of(bucket);
+  const double total = bytes_of(buckets);
   const double most = stages.most_at_once(total);
   const bool is_skewed = has_heavy_keys(buckets, most);
 
@@ -80,7 +79,7 @@ Spread in_buckets(Spread rows, const Expr& step, const Work& work, const Work& s
     return fmt::format("about {} split by {} into {} buckets of whole groups", show_bytes(rows.bytes()),
                        fmt::join(rows.shape.keys(), ", "), rows.stages->count_parts(rows.bytes()));
   });
-  if (!rows.is_numbered) rows = numbered(std::move(rows));
+  if (!rows.is_numbered()) rows = numbered(std::move(rows));
   std::vector<Spread> results;
   run_buckets(std::move(rows), step, work, stream, 0, results);
   return end_to_end(std::move(results));

@@ -149,7 +149,7 @@ Spread swept(Spread rows, const Sweep& sweep, bool is_scattered) {
     for (const Argument& state : sweep.merges) spent.push_back(state.name);
     return without(then(std::move(groups), call("summarize", definitions)), spent);
   };
-  if (bytes_of(states) <= 1.25 * most || like.is_numbered || like.shape.keys().empty()) {
+  if (bytes_of(states) <= 1.25 * most || like.is_numbered() || like.shape.keys().empty()) {
     Spread groups = like.of_parcels(std::exchange(states, {}));
     const bool was_part = std::exchange(groups.is_part, true);
     groups = stored(finish(std::move(groups)));
@@ -170,7 +170,7 @@ Spread with_results(Spread rows, const Spread& groups, const Names& keys) {
                      {{"on", Expr({.kind = Syntax::List, .arguments = cols(keys)})}, {"nulls_equal", true}});
   }
   const Expr join = call("join", std::move(arguments));
-  if (groups.parts.size() > 1 && !rows.is_numbered) return joined(std::move(rows), join, in_order(groups));
+  if (groups.parts.size() > 1 && !rows.is_numbered()) return joined(std::move(rows), join, in_order(groups));
   const Spread whole = gathered(groups);
   return then(std::move(rows), join, &whole);
 }
@@ -178,7 +178,7 @@ Spread with_results(Spread rows, const Spread& groups, const Names& keys) {
 Spread run_sweeps(Spread rows, const Expr& step, Sweeps planned) {
   const Names keys = rows.shape.keys();
   // Within one large group's bucket the rows are in order, and keep their ordinals for later.
-  const bool in_bucket = rows.is_numbered && rows.is_part;
+  const bool in_bucket = rows.is_numbered() && rows.is_part;
   auto ordered = [&](Spread spread) { return in_bucket ? spread : in_order(std::move(spread)); };
   const bool summarizes = is_call(step, "summarize");
   std::vector<Spread> found;
@@ -202,7 +202,7 @@ Spread run_sweeps(Spread rows, const Expr& step, Sweeps planned) {
   Sweep& last = planned.sweeps.back();
   if (found.empty()) std::ranges::copy(planned.rest, std::back_inserter(last.results));
   if (planned.needs_row_order) rows = ordered(std::move(rows));
-  const bool is_scattered = rows.is_numbered && !in_bucket;
+  const bool is_scattered = rows.is_numbered() && !in_bucket;
   rows = swept(std::move(rows), last, is_scattered);
   for (const Spread& earlier : found) rows = with_results(ordered(std::move(rows)), earlier, keys);
   return without(found.empty() ? std::move(rows) : then(std::move(rows), call("mutate", planned.rest)),
@@ -249,7 +249,8 @@ std::optional<Spread> streamed_if_best(Spread& rows, const Expr& step) {
   const bool is_quick_at_once = rows.fits() && rows.bytes() <= kQuickAtOnce;
   const bool reads_once = is_call(step, "summarize") && planned->sweeps.size() == 1;
   if (!reads_once && is_quick_at_once) return std::nullopt;
-  if ((!reads_once || (is_quick_at_once && !rows.is_numbered)) && !has_few_groups(rows)) return std::nullopt;
+  if ((!reads_once || (is_quick_at_once && !rows.is_numbered())) && !has_few_groups(rows))
+    return std::nullopt;
   note([&] {
     return fmt::format("streamed in {}, holding a row per group, because its aggregates merge",
                        counted(std::ssize(planned->sweeps), "sweep"));

@@ -43,8 +43,7 @@ Spread sorted_in_ranges(Spread rows, const Arguments& keys, const Expr& nulls) {
   arguments.insert(arguments.begin(), object("bounds", share(bounds.parts[0].plan)));
   Buckets buckets = exchange(std::move(rows), call("target by bounds", std::move(arguments)), ranges);
 
-  double total = 0;
-  for (const auto& bucket : buckets) total += bytes_of(bucket);
+  const double total = bytes_of(buckets);
   std::vector<Spread> results = {like};
   for (auto& bucket : buckets) {
     if (bucket.empty()) continue;
@@ -85,8 +84,7 @@ Spread in_order(Spread rows) {
   const Spread like = rows.with_parts({});
   Buckets buckets = by_ordinal(std::move(rows), ranges);
 
-  double total = 0;
-  for (const auto& bucket : buckets) total += bytes_of(bucket);
+  const double total = bytes_of(buckets);
   std::vector<Spread> results = {unnumbered(like)};
   for (size_t next = 0; next < buckets.size();) {
     std::vector<Parcel> parcels = std::move(buckets[next++]);

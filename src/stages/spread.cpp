@@ -34,9 +34,11 @@ Frame common_shape(const Frame& first, const Frame& other) {
   return {std::move(columns), 0, first.keys()};
 }
 
+Spread emptied(const Spread& rows) { return {rows.stages, rows.shape, {}, rows.origins, rows.is_part}; }
+
 // For a step that cannot be rehearsed: each part finds its own types.
 Spread run_to_learn_shape(Spread rows) {
-  Spread like{rows.stages, rows.shape, {}, rows.is_numbered, rows.origins, rows.is_part};
+  Spread like = emptied(rows);
   std::vector<Spread> each;
   for (const Outcome& outcome : like.stages->executor->run(tasks_of(std::move(rows)))) {
     std::vector<Parcel> parcels;
@@ -47,10 +49,6 @@ Spread run_to_learn_shape(Spread rows) {
   return end_to_end(std::move(each));
 }
 
-Spread emptied(const Spread& rows) {
-  return {rows.stages, rows.shape, {}, rows.is_numbered, rows.origins, rows.is_part};
-}
-
 }  // namespace
 
 double guessed_width(const Frame& shape) {
@@ -58,6 +56,12 @@ double guessed_width(const Frame& shape) {
   for (const NamedColumn& each : shape.columns())
     width += static_cast<double>(width_of(Type(each.column->type()).storage));
   return width;
+}
+
+double bytes_of(const Buckets& buckets) {
+  double total = 0;
+  for (const auto& bucket : buckets) total += bytes_of(bucket);
+  return total;
 }
 
 Stages::Stages(const RunOptions& options)
@@ -97,7 +101,7 @@ double Spread::bytes() const {
 
 Spread Spread::with_parts(std::vector<Part> others) const {
   if (others.empty()) others.push_back({{shape}});
-  return {stages, shape, std::move(others), is_numbered, origins, is_part};
+  return {stages, shape, std::move(others), origins, is_part};
 }
 
 Spread Spread::of_parcels(std::vector<Parcel> parcels) const {
@@ -165,13 +169,11 @@ Spread numbered(Spread rows, const std::vector<size_t>& counts) {
     firsts.push_back(firsts.back() + static_cast<Int>(counts.empty() ? kNoIndex : counts[index]));
   }
   firsts.pop_back();
-  rows.is_numbered = true;
   rows.origins = std::move(firsts);
   return rows;
 }
 
 Spread unnumbered(Spread rows) {
-  rows.is_numbered = false;
   rows.origins.reset();
   rows.is_part = false;
   return rows;

@@ -42,17 +42,16 @@ struct Spread {
   Frame shape;
   /// At least one.
   std::vector<Part> parts;
-  /// Whether rows have ordinals.
-  bool is_numbered = false;
-  /// Set if the parts are not in row order, which only the ordinals then tell. These are the first ordinals
-  /// of the parts that the rows came from.
+  /// Set if rows have ordinals, which alone then tell their order. These are the first ordinals of the parts
+  /// that the rows came from.
   std::optional<std::vector<Int>> origins;
 
   /// Whether these are only some of the table's parts.
   bool is_part = false;
 
   double bytes() const;
-  bool is_whole() const { return parts.size() == 1 && !is_numbered && !is_part; }
+  bool is_numbered() const { return origins.has_value(); }
+  bool is_whole() const { return parts.size() == 1 && !is_numbered() && !is_part; }
   /// Whether it is expected to fit in memory at once.
   bool fits() const { return bytes() <= stages->most_at_once(bytes()); }
   /// Other parts of the same table. None make one without rows.
@@ -66,6 +65,7 @@ struct Spread {
 double guessed_width(const Frame& shape);
 
 using Buckets = std::vector<std::vector<Parcel>>;
+double bytes_of(const Buckets& buckets);
 
 // These only plan.
 /// Adds a step to each part. `other` is in one part, and becomes the step's other table. A step whose columns
