@@ -1,19 +1,20 @@
 """The generated tables, cached as Arrow files that every engine reads."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 from zlib import crc32
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.random import Generator
-from numpy.typing import NDArray
 
-Integers = NDArray[np.signedinteger]
+from bench.columns import KEYS, LAYOUTS, Columns, Integers, dictionary, shuffled, text, uniform, with_nulls
+
 Tables = dict[str, pa.Table]
 
 # R keeps 64-bit integers in doubles, where the bit patterns from here on would all be one NaN.
@@ -25,76 +26,53 @@ class Shape:
     """The options that decide the data."""
 
     rows: int
-    seed: int
+    seed: int = 1
+    null_percent: int = 0  # of the first table and the db-benchmark group-by table
     # Of the first table and its variants:
-    groups: int
-    text_keys: bool
-    text_columns: int
+    groups: int = 1
+    keys: str = "integers"
+    layout: str = "uniform"
+    number_columns: int = 0
+    text_columns: int = 0
+    chunk_rows: int | None = None
     # Of the db-benchmark group-by table:
-    labels: int
-    sorted_rows: bool
+    labels: int = 100
+    sorted_rows: bool = False
 
     def share(self, divisor: int) -> int:
         return max(1, self.rows // divisor)
 
 
-def uniform(random: Generator, values: int, rows: int) -> Integers:
-    return random.integers(1, values, rows, dtype=np.int32, endpoint=True)
-
-
-def shuffled(random: Generator, values: int) -> Integers:
-    return random.permutation(np.arange(1, values + 1, dtype=np.int32))
-
-
-def text(numbers: Integers, prefix: str = "", digits: int = 0) -> pa.Array:
-    """All text in the benchmark is a prefix and a number, which lets a digest read it back."""
-    padded = pc.ascii_lpad(pa.array(numbers).cast(pa.string()), digits, "0")
-    return pc.binary_join_element_wise(prefix, padded, "")
-
-
-def dictionary(numbers: Integers, labels: int, digits: int = 0) -> pa.Array:
-    return pa.DictionaryArray.from_arrays(numbers - 1, text(np.arange(1, labels + 1), "id", digits))
-
-
-def long_text(keys: Integers) -> pa.Array:
-    """25 bytes each."""
-    return text(keys, "customer-", 16)
-
-
-def measurements(shape: Shape, random: Generator, keys: Integers | pa.Array) -> Tables:
-    columns = {"grp": keys, "x": random.random(shape.rows), "y": random.random(shape.rows)}
+def measurements(shape: Shape, random: Generator, keys: Columns) -> Tables:
+    names = ["x", "y", *(f"x{index}" for index in range(1, shape.number_columns + 1))]
+    values = {name: pa.array(random.random(shape.rows)) for name in names}
     for index in range(1, shape.text_columns + 1):
-        columns[f"note{index}"] = text(uniform(random, 10**6, shape.rows), "note-", 11)
+        values[f"note{index}"] = text(uniform(random, 10**6, shape.rows), "note-", 11)
+    columns = with_nulls(random, keys, shape.null_percent) | with_nulls(random, values, shape.null_percent)
     return {"input": pa.table(columns)}
 
 
 def first(shape: Shape, random: Generator) -> Tables:
-    spell = long_text if shape.text_keys else pa.array
-    tables = measurements(shape, random, spell(uniform(random, shape.groups, shape.rows)))
-    keys = spell(shuffled(random, shape.groups))
-    lookup = pa.table({"grp": keys, "a": random.random(shape.groups), "b": random.random(shape.groups)})
-    return tables | {"lookup": lookup}
+    spell, groups = KEYS[shape.keys], shape.groups
+    tables = measurements(shape, random, spell(LAYOUTS[shape.layout](random, groups, shape.rows), groups))
+    lookup = spell(shuffled(random, groups), groups) | {
+        "a": random.random(groups),
+        "b": random.random(groups),
+    }
+    return tables | {"lookup": pa.table(lookup)}
+
+
+def variant(shape: Shape, random: Generator, **changes: Any) -> Tables:
+    return {"input": first(replace(shape, **changes), random)["input"]}
 
 
 def wide_keys(shape: Shape, random: Generator) -> Tables:
     keys = random.choice(random.integers(WIDEST_KEY, size=shape.groups), shape.rows)
-    return measurements(shape, random, keys)
-
-
-def text_keys(shape: Shape, random: Generator) -> Tables:
-    return measurements(shape, random, long_text(uniform(random, shape.groups, shape.rows)))
+    return measurements(shape, random, {"grp": pa.array(keys)})
 
 
 def zipf_keys(shape: Shape, random: Generator) -> Tables:
-    return measurements(shape, random, random.zipf(1.2, shape.rows) % WIDEST_KEY)
-
-
-def few_groups(shape: Shape, random: Generator) -> Tables:
-    return measurements(shape, random, uniform(random, 100, shape.rows))
-
-
-def sorted_keys(shape: Shape, random: Generator) -> Tables:
-    return measurements(shape, random, np.sort(uniform(random, shape.groups, shape.rows)))
+    return measurements(shape, random, {"grp": pa.array(random.zipf(1.2, shape.rows) % WIDEST_KEY)})
 
 
 def distinct_keys(shape: Shape, _random: Generator, *, outlier: bool) -> Tables:
@@ -120,6 +98,9 @@ def db_groupby(shape: Shape, random: Generator) -> Tables:
     if shape.sorted_rows:
         keys = [key.indices if isinstance(key, pa.Array) else key for key in list(columns.values())[:6]]
         table = table.take(np.lexsort(keys[::-1]))
+    for index, name in enumerate(columns):
+        (column,) = with_nulls(random, {name: table[name]}, shape.null_percent).values()
+        table = table.set_column(index, name, column)
     return {"input": table}
 
 
@@ -219,10 +200,10 @@ def moments(shape: Shape, random: Generator) -> Tables:
 DATA_SETS: dict[str, Callable[[Shape, Generator], Tables]] = {
     "first": first,
     "wide_keys": wide_keys,
-    "text_keys": text_keys,
+    "text_keys": partial(variant, keys="text"),
     "zipf_keys": zipf_keys,
-    "few_groups": few_groups,
-    "sorted_keys": sorted_keys,
+    "few_groups": partial(variant, groups=100),
+    "sorted_keys": partial(variant, layout="sorted"),
     "dense_keys": partial(distinct_keys, outlier=False),
     "outlier_key": partial(distinct_keys, outlier=True),
     "db_groupby": db_groupby,
@@ -239,14 +220,15 @@ DATA_SETS: dict[str, Callable[[Shape, Generator], Tables]] = {
 
 def prepare(name: str, shape: Shape, cache: Path) -> Path:
     """Returns a data set's folder, with a file for each table, and generates it if the cache lacks it."""
-    # This file is part of the key, so that an edited generator never meets its old tables.
-    folder = cache / f"{name}-{shape.rows}-{crc32(repr(shape).encode() + Path(__file__).read_bytes()):08x}"
+    # The generators are part of the key, so that an edited one never meets its old tables.
+    generators = b"".join(Path(__file__).with_name(file).read_bytes() for file in ("data.py", "columns.py"))
+    folder = cache / f"{name}-{shape.rows}-{crc32(repr(shape).encode() + generators):08x}"
     if not folder.exists():
         cache.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=cache) as partial_folder:
             for table_name, table in DATA_SETS[name](shape, np.random.default_rng(shape.seed)).items():
                 with pa.ipc.new_file(f"{partial_folder}/{table_name}.arrow", table.schema) as writer:
-                    writer.write_table(table)
+                    writer.write_table(table, shape.chunk_rows)
             Path(partial_folder).rename(folder)
     return folder
 

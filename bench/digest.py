@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 Numbers = NDArray[np.float64]
-Order = Literal["any", "sorted", "sorted within groups", "clustered"]
+Order = Literal["any", "sorted", "sorted by keys", "sorted within groups", "clustered"]
 
 TOLERANCE = 1e-9
 
@@ -74,6 +74,10 @@ def weighted_sums(values: Numbers, weights: Numbers) -> list[float]:
 def is_in_order(columns: dict[str, Numbers], order: Order) -> bool:
     if order == "any":
         return True
+    if order == "sorted by keys":
+        # The weights are those with which columns.py cuts a number into three keys.
+        numbers = 1000 * columns["grp"] + 10 * columns.get("day", 0) + columns.get("tag", 0)
+        return bool(np.all(np.diff(numbers[~np.isnan(numbers)]) >= 0))
     keys, values = columns["grp"], columns["x"]
     if order == "sorted":
         return bool(np.all(np.diff(values) >= 0))

@@ -6,7 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-CORES = len(os.sched_getaffinity(0))
+OUTPUT = ROOT / "build" / "bench"
+
+
+def cores() -> int:
+    """Those that this process may use. The engines inherit them, and each takes a thread per core."""
+    return len(os.sched_getaffinity(0))
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,7 @@ def r(package: str) -> tuple[str, ...]:
     rscript, worker = ROOT / ".conda-bench/bin/Rscript", ROOT / "bench/workers/r_worker.R"
     # With a heap this large no collection falls inside a call, which halves R's time for joins with text.
     heap = ("--min-nsize=40M", "--min-vsize=6G")
-    return (str(rscript), "--vanilla", *heap, str(worker), package, str(CORES))
+    return (str(rscript), "--vanilla", *heap, str(worker), package)
 
 
 SHOAL = Engine("shoal", "shoal", python("shoal_worker"), process_per_workload=True)

@@ -12,9 +12,9 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from bench import data
-from bench.__main__ import OUTPUT, at_least
 from bench.digest import digest
-from bench.engines import CORES
+from bench.engines import OUTPUT, cores
+from bench.options import at_least
 
 SHOAL = str(Path(sys.executable).with_name("shoal"))
 SMALL_ROWS = 1000
@@ -82,7 +82,7 @@ def small_file(path: Path) -> Task:
 
 def prepare(rows: int, seed: int) -> tuple[Path, Path]:
     """The db-benchmark group-by table as CSV and as Parquet, with plain text for its labels."""
-    shape = data.Shape(rows, seed, groups=1, text_keys=False, text_columns=0, labels=100, sorted_rows=False)
+    shape = data.Shape(rows, seed)
     source = data.prepare("db_groupby", shape, OUTPUT / "data") / "input.arrow"
     csv, parquet = source.with_suffix(".csv"), source.with_suffix(".parquet")
     if not parquet.exists():
@@ -139,7 +139,7 @@ def main() -> int:
     files = prepare(options.rows, options.seed)
     tasks = [summary(path, key) for path in files for key in ["id1", "id6"]]
     tasks += [*map(reading, files), small_file(prepare(SMALL_ROWS, options.seed)[0])]
-    print(f"{options.rows:,} rows on {CORES} cores, from the page cache. First runs in brackets.\n")
+    print(f"{options.rows:,} rows on {cores()} cores, from the page cache. First runs in brackets.\n")
     print("| task | Shoal, ms | peers, ms | ratio | target |\n|---|--:|---|--:|---|")
     agreed = [race(task, options.repeats) for task in tasks if options.only in task.name]
     return int(not all(agreed))

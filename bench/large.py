@@ -18,10 +18,10 @@ import pyarrow.dataset
 import pyarrow.parquet
 
 import shoal
-from bench.__main__ import OUTPUT, at_least
 from bench.digest import Digest, Order, digest
-from bench.engines import CORES
+from bench.engines import OUTPUT, cores
 from bench.files import SHOAL, duckdb
+from bench.options import at_least
 
 COPIED = ["grp", "x", "y", "a", "b"]
 
@@ -175,7 +175,7 @@ def two_workers(folder: Path) -> Iterator[Any]:
     dask_distributed: Any = importlib.import_module("distributed")  # which has no annotations
 
     loopback = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
-    threads = max(1, CORES // 2)
+    threads = max(1, cores() // 2)
     with (
         dask_distributed.LocalCluster(
             n_workers=2, threads_per_worker=threads, local_directory=folder, **loopback
@@ -226,7 +226,7 @@ def main() -> int:
     folder = prepare(options.rows, options.seed)
     tasks = [task for task in TASKS if options.only in task.name]
     agreed = []
-    print(f"{options.rows:,} rows on {CORES} cores, from Parquet to Parquet.")
+    print(f"{options.rows:,} rows on {cores()} cores, from Parquet to Parquet.")
     if options.where != "cluster":
         print(f"\n| {options.memory} | Shoal, s | peak, MB | no limit, s | DuckDB, s | peak, MB | ratio |")
         print("|---|--:|--:|--:|--:|--:|--:|")

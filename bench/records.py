@@ -2,18 +2,22 @@
 
 import json
 from dataclasses import asdict
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from bench.data import Shape
 from bench.digest import Digest
-from bench.engines import CORES, Engine
+from bench.engines import Engine, cores
 from bench.race import Attempt, Race
 
 
-def as_json(races: list[Race], shape: Shape) -> str:
+def save(races: list[Race], shape: Shape, folder: Path) -> Path:
     results = [asdict(race) | {"ratio": race.ratio()} for race in races]
-    return json.dumps({"shape": asdict(shape), "cores": CORES, "races": results}, indent=1)
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / f"{datetime.now(UTC):%Y-%m-%d-%H%M%S}.json"
+    path.write_text(json.dumps({"shape": asdict(shape), "cores": cores(), "races": results}, indent=1))
+    return path
 
 
 def as_attempt(fields: dict[str, Any]) -> Attempt:
@@ -27,7 +31,7 @@ def recall(races: list[Race], engines: list[Engine], shape: Shape, folder: Path)
     latest: dict[tuple[str, str], list[dict[str, Any]]] = {}
     for path in sorted(folder.glob("*.json")):
         record = json.loads(path.read_text())
-        if (record["shape"], record["cores"]) == (asdict(shape), CORES):
+        if (record["shape"], record["cores"]) == (asdict(shape), cores()):
             for result in record["races"]:
                 for engine in engines:
                     if found := [each for each in result["attempts"] if each["engine"] == engine.name]:

@@ -5,7 +5,7 @@ from itertools import groupby
 from statistics import geometric_mean
 
 from bench.data import Shape
-from bench.engines import CORES, SHOAL, Engine
+from bench.engines import SHOAL, Engine, cores
 from bench.race import Attempt, Race
 
 LEGEND = """Times are the best warm call in ms, or with `*` the only call of a peer far behind.
@@ -96,7 +96,7 @@ def markdown(races: list[Race], engines: list[Engine], shape: Shape) -> Iterator
     versions = {each.engine: each.version for race in races for each in race.attempts if each.version}
     names = ", ".join(f"{engine.name} {versions.get(engine.name, '')}".strip() for engine in engines)
     settings = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in vars(shape).items())
-    yield f"{CORES} cores: {names}.\nData: {settings}.\n\n{LEGEND}"
+    yield f"{cores()} cores: {names}.\nData: {settings}.\n\n{LEGEND}"
     for suite, grouped in groupby(races, key=lambda race: race.workload.suite):
         members = list(grouped)
         yield f"\n## {suite}\n"

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bench.digest import Order
@@ -29,6 +29,15 @@ class Workload:
     @property
     def tables(self) -> list[str]:
         return ["input", *self.others]
+
+    def by(self, keys: list[str]) -> "Workload":
+        """Fills in the keys, which spellings call KEYS, or NAMES where they need quotes."""
+        bare, quoted = ", ".join(keys), ", ".join(map(repr, keys))
+        spellings = {
+            language: [code.replace("KEYS", bare).replace("NAMES", quoted) for code in codes]
+            for language, codes in self.spellings.items()
+        }
+        return replace(self, spellings=spellings)
 
 
 def load(suite: str) -> Iterator[Workload]:

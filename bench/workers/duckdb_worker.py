@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import duckdb
 import pyarrow as pa
 
+from bench.engines import cores
 from bench.workers.session import Session
 
 
@@ -13,7 +14,7 @@ class DuckDBSession(Session):
     version = duckdb.__version__
 
     def __init__(self) -> None:
-        self.connection = duckdb.connect()
+        self.connection = duckdb.connect(config={"threads": cores()})
         self.connection.execute("SET enable_progress_bar = false")
 
     def add_table(self, name: str, table: pa.Table) -> None:

@@ -1,9 +1,9 @@
 # data.table or collapse, with the same requests as session.py. A spelling is R code; `t` is the input table.
-# Usage: Rscript r_worker.R PACKAGE THREADS
+# Usage: Rscript r_worker.R PACKAGE
 
 arguments <- commandArgs(trailingOnly = TRUE)
 package <- arguments[[1]]
-threads <- as.integer(arguments[[2]])
+threads <- length(parallel::mcaffinity())
 
 suppressPackageStartupMessages({
   library(bit64)
@@ -21,6 +21,9 @@ answer <- NULL
 # The same columns in a new table, which `:=` can extend without touching the input.
 shallow <- function(table) setDT(c(table))
 
+# collapse groups fastest by a bare vector, above all a factor.
+keys_of <- function(...) if (...length() == 1) ..1 else list(...)
+
 # data.table prefixes the clashing columns of `i`. This gives them back their names, and marks the others.
 name_right <- function(joined) {
   clashing <- sub("^i[.]", "", grep("^i[.]", names(joined), value = TRUE))
@@ -31,6 +34,7 @@ actions <- list(
   start = function() as.character(packageVersion(package)),
   load = function(name, path) {
     table <- as.data.table(arrow::read_ipc_file(path, mmap = FALSE))
+    if (package == "collapse" && anyNA(table)) set_collapse(na.rm = TRUE)
     assign(if (name == "input") "t" else name, table, envir = tables)
     gc()
     TRUE
