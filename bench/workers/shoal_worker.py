@@ -20,25 +20,29 @@ class ShoalSession(Session):
 
     def __init__(self) -> None:
         self.tables: dict[str, pa.Table] = {}
-        pa.table({"warm": [0]})  # pyarrow's first conversion imports pandas; no call should pay for that
+        self.fresh: dict[str, shoal.Table] = {}
 
     def add_table(self, name: str, table: pa.Table) -> None:
         self.tables[name] = table
 
-    def run(self, code: str) -> pa.Table:
-        # A Table remembers its grouping, so every call gets fresh ones.
-        tables = {name: shoal.Table(table) for name, table in self.tables.items()}
-        main = tables.pop("input")
+    def drop(self) -> None:
+        """A Table remembers its grouping, so every call gets fresh ones."""
+        super().drop()
+        self.fresh = {name: shoal.Table(table) for name, table in self.tables.items()}
+
+    def run(self, code: str) -> shoal.Table:
+        main = self.fresh.pop("input")
         start, _, rest = code.partition(" | ")
-        if start in tables:
-            return pa.table(tables[start].query(rest, other=main))
-        return pa.table(main.query(code, **tables))
+        if start in self.fresh:
+            return self.fresh[start].query(rest, other=main)
+        return main.query(code, **self.fresh)
 
     def new_column_bytes(self) -> dict[str, int]:
         shared = buffers(column for table in self.tables.values() for column in table.columns)
+        answer = self.answer_as_arrow()
         return {
             name: sum(size for address, size in buffers([column]).items() if address not in shared)
-            for name, column in zip(self.answer.column_names, self.answer.columns, strict=True)
+            for name, column in zip(answer.column_names, answer.columns, strict=True)
         }
 
 
