@@ -20,7 +20,8 @@ class ShoalSession(Session):
 
     def __init__(self) -> None:
         self.tables: dict[str, pa.Table] = {}
-        self.fresh: dict[str, shoal.Table] = {}
+        self.main = shoal.Table({})
+        self.others: dict[str, shoal.Table] = {}
 
     def add_table(self, name: str, table: pa.Table) -> None:
         self.tables[name] = table
@@ -28,14 +29,14 @@ class ShoalSession(Session):
     def drop(self) -> None:
         """A Table remembers its grouping, so every call gets fresh ones."""
         super().drop()
-        self.fresh = {name: shoal.Table(table) for name, table in self.tables.items()}
+        self.others = {name: shoal.Table(table) for name, table in self.tables.items()}
+        self.main = self.others.pop("input")
 
     def run(self, code: str) -> shoal.Table:
-        main = self.fresh.pop("input")
         start, _, rest = code.partition(" | ")
-        if start in self.fresh:
-            return self.fresh[start].query(rest, other=main)
-        return main.query(code, **self.fresh)
+        if start in self.others:
+            return self.others[start].query(rest, other=self.main)
+        return self.main.query(code, **self.others)
 
     def new_column_bytes(self) -> dict[str, int]:
         shared = buffers(column for table in self.tables.values() for column in table.columns)

@@ -57,7 +57,7 @@ Table TableGroups::find(const std::vector<Expr>& key) const {
       fail_query("{}: {}", shown.back(), blame.error.what());
     }
   }
-  const Buffer<Index> found = evaluation.rows_where(matches);
+  const Buffer<Index> found = evaluation.rows_where(matches).positions();
   if (found.empty()) fail_data("There is no group with {}.", fmt::join(shown, ", "));
   return (*this)[found[0]];
 }

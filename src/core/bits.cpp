@@ -16,15 +16,60 @@ static_assert(std::endian::native == std::endian::little);
 
 using EightIndices [[gnu::vector_size(8 * sizeof(Index))]] = Index;
 
-// For each byte, the positions of its set bits.
-constexpr auto kSetBits = [] {
-  std::array<std::array<Index, 8>, 256> table{};
-  for (unsigned byte = 0; byte < table.size(); ++byte) {
-    for (unsigned rest = byte, found = 0; rest != 0; rest &= rest - 1)
-      table[byte][found++] = std::countr_zero(rest);
+// For each mask of `kValues` bits, the lanes of the values that it keeps, where a value has `kParts` lanes.
+template <class Lane, size_t kValues, size_t kParts>
+constexpr auto kKeptLanes = [] {
+  std::array<std::array<Lane, kValues * kParts>, 1 << kValues> table{};
+  for (unsigned mask = 0; mask < table.size(); ++mask) {
+    for (unsigned rest = mask, found = 0; rest != 0; rest &= rest - 1) {
+      for (unsigned part = 0; part < kParts; ++part)
+        table[mask][found++] = std::countr_zero(rest) * kParts + part;
+    }
   }
   return table;
 }();
+
+// Keeps some of `kValues` values with one shuffle, and returns the end of those.
+template <class Lane, size_t kValues, size_t kParts>
+std::byte* shuffle_kept(const std::byte* source, unsigned mask, std::byte* target) {
+  constexpr size_t kBytes = kValues * kParts * sizeof(Lane);
+  using Lanes [[gnu::vector_size(std::max<size_t>(kBytes, 16))]] = Lane;
+  Lanes values{};
+  Lanes picks{};
+  std::memcpy(&values, source, kBytes);
+  std::memcpy(&picks, kKeptLanes<Lane, kValues, kParts>[mask].data(), kBytes);
+#if defined(__clang__)
+  Lanes kept;
+  for (size_t lane = 0; lane < kValues * kParts; ++lane) kept[lane] = values[picks[lane]];
+#else
+  const Lanes kept = __builtin_shuffle(values, picks);
+#endif
+  std::memcpy(target, &kept, kBytes);
+  return target + std::popcount(mask) * kParts * sizeof(Lane);
+}
+
+template <size_t kWidth>
+size_t compress_as(const std::byte* source, const uint8_t* bits, size_t count, std::byte* target) {
+  using Lane = std::conditional_t < kWidth<sizeof(Index), uint8_t, Index>;
+  constexpr size_t kValues = std::min<size_t>(8, sizeof(EightIndices) / kWidth);
+  // The processor's own prefetching stops at each page.
+  constexpr size_t kAhead = 1024;
+  std::byte* next = target;
+#pragma GCC unroll 2
+  for (size_t at = 0; at + 8 <= count; at += 8) {
+    const unsigned eight = bits[at / 8];
+    __builtin_prefetch(source + at * kWidth + kAhead);
+    for (size_t i = 0; i < 8; i += kValues) {
+      next = shuffle_kept<Lane, kValues, kWidth / sizeof(Lane)>(source + (at + i) * kWidth,
+                                                                eight >> i & ((1U << kValues) - 1), next);
+    }
+  }
+  for (size_t at = count / 8 * 8; at < count; ++at) {
+    std::memmove(next, source + at * kWidth, kWidth);
+    next += bit_at(bits, at) * kWidth;
+  }
+  return (next - target) / kWidth;
+}
 
 using ThirtyTwoFlags [[gnu::vector_size(32)]] = Bool;
 
@@ -88,15 +133,19 @@ size_t count_set(const Bool* flags, size_t count) {
   });
 }
 
-size_t list_set(const Bool* flags, size_t count, Index first, Index* positions) {
-  const size_t total = count_set(flags, count);
+size_t list_bits(const uint8_t* bits, size_t count, Index first, Index* positions) {
+  auto word_at = [=](size_t i) {
+    uint64_t word = 0;
+    std::memcpy(&word, bits + i / 8, sizeof(word));
+    return word;
+  };
   return vectorized([=] {
+    size_t total = 0;
+    for (size_t i = 0; i + 64 <= count; i += 64) total += std::popcount(word_at(i));
     size_t found = 0;
     size_t i = 0;
     for (; i + 64 <= count; i += 64) {
-      uint64_t word = 0;
-      for (size_t byte = 0; byte < 8; ++byte)
-        word |= uint64_t{pack_eight(flags + i + byte * 8)} << (byte * 8);
+      uint64_t word = word_at(i);
       // Many bits are listed eight at a time, where there is room to write too many.
       if (std::popcount(word) <= 8 || found + 64 > total) {
         for (; word != 0; word &= word - 1) positions[found++] = first + i + std::countr_zero(word);
@@ -106,16 +155,37 @@ size_t list_set(const Bool* flags, size_t count, Index first, Index* positions) 
       for (Index bit = 0; bit < 64; bit += 8) {
         const uint8_t eight = word >> bit;
         EightIndices listed;
-        std::memcpy(&listed, kSetBits[eight].data(), sizeof(listed));
+        std::memcpy(&listed, kKeptLanes<Index, 8, 1>[eight].data(), sizeof(listed));
         listed += static_cast<Index>(first + i + bit);
         std::memcpy(positions + found, &listed, sizeof(listed));
         found += std::popcount(eight);
       }
     }
     for (; i < count; ++i) {
-      if (flags[i] != 0) positions[found++] = first + i;
+      if (bit_at(bits, i) != 0) positions[found++] = first + i;
     }
     return found;
+  });
+}
+
+size_t list_set(const Bool* flags, size_t count, Index first, Index* positions) {
+  constexpr size_t kStep = 16 * kBlockRows;
+  uint8_t bits[kStep / 8];
+  size_t found = 0;
+  for (size_t at = 0; at < count; at += kStep) {
+    const size_t rows = std::min(kStep, count - at);
+    pack_bits(flags + at, rows, bits);
+    found += list_bits(bits, rows, first + at, positions + found);
+  }
+  return found;
+}
+
+size_t compress(size_t width, const void* source, const uint8_t* bits, size_t count, void* target) {
+  return with_width(width, [=]<class T>(T) {
+    return vectorized([=] {
+      return compress_as<sizeof(T)>(static_cast<const std::byte*>(source), bits, count,
+                                    static_cast<std::byte*>(target));
+    });
   });
 }
 
@@ -129,7 +199,12 @@ Buffer<Index> joined(std::span<const Buffer<Index>> parts) {
   std::vector<size_t> starts = {0};
   for (const Buffer<Index>& part : parts) starts.push_back(starts.back() + part.size());
   Buffer<Index> whole(starts.back());
-  parallel_for(parts.size(), [&](size_t index) { std::ranges::copy(parts[index], &whole[starts[index]]); });
+  parallel_for(parts.size(), [&](size_t index) {
+    if (parts[index].empty()) return;
+    stream_copy(&whole[starts[index]], parts[index].data(), parts[index].size() * sizeof(Index),
+                whole.size() * sizeof(Index));
+    finish_streaming();
+  });
   return whole;
 }
 

@@ -17,6 +17,13 @@ size_t count_set(const Bool* flags, size_t count);
 /// Writes `first + i` for each set flag, and returns how many those were.
 size_t list_set(const Bool* flags, size_t count, Index first, Index* positions);
 
+/// The same for bits.
+size_t list_bits(const uint8_t* bits, size_t count, Index first, Index* positions);
+
+/// Copies the values of `width` bytes whose bit is set, and returns how many those were. The target needs
+/// room for all `count`, and may be the source.
+size_t compress(size_t width, const void* source, const uint8_t* bits, size_t count, void* target);
+
 /// Flags the indices that are not kNoIndex, or those that are.
 void flag_present(const Index* indices, size_t count, bool present, Bool* flags);
 

@@ -14,6 +14,7 @@
 #include "core/bits.h"
 #include "core/dictionary.h"
 #include "core/errors.h"
+#include "core/simd.h"
 #include "core/text_builder.h"
 #include "core/threads.h"
 
@@ -88,10 +89,15 @@ class PlainTaker {
     if (reader_.nullable() || selection.missing) bitmap_ = Buffer<uint8_t>((taken_.size() + 7) / 8);
   }
 
-  void fill(size_t begin, size_t end) const {
+  /// `all_bytes` are those of all columns that are taken together.
+  void fill(size_t begin, size_t end, size_t all_bytes) const {
     const Buffer<Bool> valid = bitmap_.empty() ? Buffer<Bool>() : Buffer<Bool>(end - begin);
-    reader_.gather(&selection_.rows[begin], end - begin, selection_.missing, {taken_.at(begin), valid.data()},
-                   selection_.ascends);
+    const size_t bytes = (end - begin) * taken_.width();
+    const Memory staged = all_bytes > kMostCachedBytes ? Memory(bytes) : Memory();
+    reader_.gather(&selection_.rows[begin], end - begin, selection_.missing,
+                   {staged.bytes() ? staged.bytes() : taken_.at(begin), valid.data()}, selection_.ascends);
+    if (staged.bytes()) stream_copy(taken_.at(begin), staged.bytes(), bytes, all_bytes);
+    finish_streaming();
     if (!valid.empty()) pack_bits(valid.data(), end - begin, &bitmap_[begin / 8]);
   }
 
@@ -148,6 +154,7 @@ std::vector<Column> take(std::span<const Column> columns, const Selection& selec
   const size_t rows = selection.rows.size();
   std::vector<Column> results(columns.size());
   std::vector<std::pair<size_t, PlainTaker>> plain;
+  size_t all_bytes = 0;
   for (size_t index = 0; index < columns.size(); ++index) {
     Column column = columns[index];
     const Type type(column->type());
@@ -163,12 +170,26 @@ std::vector<Column> take(std::span<const Column> columns, const Selection& selec
           });
     } else {
       plain.emplace_back(index, PlainTaker(column, selection));
+      all_bytes += rows * width_of(type.storage);
     }
   }
-  // All columns take their turn on a stretch of the selection while it is in cache.
-  parallel_ranges(plain.empty() ? 0 : rows, kMorselRows / 4, [&](size_t begin, size_t end) {
-    for (const auto& [index, taker] : plain) taker.fill(begin, end);
-  });
+  // What is read again should still be in cache: a long column that is read at random, or else the selection.
+  constexpr size_t kStep = kMorselRows / 4;
+  const bool by_column =
+      !plain.empty() && !selection.ascends && static_cast<size_t>(columns[0]->length()) > kMorselRows;
+  auto fill_column = [&](size_t column) {
+    parallel_ranges(rows, kStep,
+                    [&](size_t begin, size_t end) { plain[column].second.fill(begin, end, all_bytes); });
+  };
+  if (by_column && rows <= 4 * kMorselRows) {
+    parallel_for(plain.size(), fill_column);
+  } else if (by_column) {
+    for (size_t column = 0; column < plain.size(); ++column) fill_column(column);
+  } else {
+    parallel_ranges(plain.empty() ? 0 : rows, kStep, [&](size_t begin, size_t end) {
+      for (const auto& [index, taker] : plain) taker.fill(begin, end, all_bytes);
+    });
+  }
   for (const auto& [index, taker] : plain) results[index] = taker.finish();
   return results;
 }

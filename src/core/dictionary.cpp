@@ -1,5 +1,7 @@
 #include "core/dictionary.h"
 
+#include <atomic>
+
 #include <arrow/array/array_base.h>
 #include <arrow/array/concatenate.h>
 #include <arrow/array/util.h>
@@ -54,6 +56,20 @@ DistinctValues distinct_values(const Reader& reader) {
   return distinct;
 }
 
+// Levels often come sorted, which shows far sooner than hashing that they are distinct.
+bool texts_only_rise(const Reader& levels) {
+  std::atomic<bool> rises = levels.lane() == Lane::Text && !levels.nullable();
+  parallel_ranges(std::max<size_t>(levels.size(), 1) - 1, 16 * kBlockRows, [&](size_t begin, size_t end) {
+    Block block;
+    for (size_t at = begin; at < end && rises; at += kBlockRows - 1) {
+      const size_t count = std::min(kBlockRows, end + 1 - at);
+      const std::span texts(levels.read(at, count, block.room()).as<Text>(), count);
+      if (std::ranges::adjacent_find(texts, std::greater_equal()) != texts.end()) rises = false;
+    }
+  });
+  return rises;
+}
+
 }  // namespace
 
 bool shares_levels(const Column& column) {
@@ -77,7 +93,9 @@ Column with_distinct_levels(const Column& column) {
     dictionaries.push_back(arrow::MakeArray(column->chunk(i)->data()->dictionary));
   }
   const auto entries = std::make_shared<arrow::ChunkedArray>(dictionaries);
-  const DistinctValues distinct = distinct_values(Reader(entries));
+  const Reader levels(entries);
+  if (shared && texts_only_rise(levels)) return column;
+  const DistinctValues distinct = distinct_values(levels);
   if (shared && distinct.first_rows.size() == static_cast<size_t>(entries->length())) return column;
 
   Type type(column->type(), take(entries, {distinct.first_rows}));

@@ -28,6 +28,13 @@ Values gather(size_t width, Values source, const Index* indices, size_t count, O
   return {room.data, room.valid};
 }
 
+// A burst of prefetches would be dropped.
+void warm(const void* data, size_t bytes) {
+  constexpr size_t kMostBytes = 1 << 20;
+  for (size_t at = 0; bytes <= kMostBytes && at < bytes; at += 64)
+    static_cast<void>(static_cast<const volatile uint8_t*>(data)[at]);
+}
+
 Reach reach_of(const Index* rows, size_t count) {
   return vectorized([=] {
     Index least = kNoIndex;

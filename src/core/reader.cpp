@@ -47,8 +47,9 @@ Bounds widen_bounds(Bounds bounds, Values values, size_t count) {
     T most = kLeast;
     for (size_t i = 0; i < count; ++i) {
       const T value = values.as<T>()[i];
-      least = std::min(least, values.has(i) ? value : kMost);
-      most = std::max(most, values.has(i) ? value : kLeast);
+      const T kept = values.valid ? -T{values.valid[i]} : -1;
+      least = std::min<T>(least, (value & kept) | (kMost & ~kept));
+      most = std::max<T>(most, (value & kept) | (kLeast & ~kept));
     }
     return least > most ? bounds
                         : Bounds(std::min<Int>(bounds.first, least), std::max<Int>(bounds.second, most));
@@ -110,6 +111,24 @@ Reader Reader::as(Lane lane) const {
   Reader other = *this;
   other.lane_ = lane;
   return other;
+}
+
+Reader Reader::pick(std::span<const Index> rows) const {
+  const Vector picked(storage_, rows.size());
+  Bool* valid = nullable_ || size_ == 0 ? picked.valid() : nullptr;
+  parallel_ranges(rows.size(), kMorselRows / 4, [&](size_t begin, size_t end) {
+    gather(&rows[begin], end - begin, false, {picked.at(begin), valid ? valid + begin : nullptr});
+  });
+  return {picked, lane_};
+}
+
+// One from each stretch, at an uneven place in it, so that no period in the rows can hide values.
+Reader Reader::sample(size_t count) const {
+  if (count >= size_) return *this;
+  const Buffer<Index> rows(count);
+  for (size_t i = 0; i < count; ++i)
+    rows[i] = size_ * i / count + (i * i * 0x9e3779b97f4a7c15 >> 32) % (size_ / count);
+  return pick(rows);
 }
 
 // A union has no bitmap. It is null where the member that it holds is.
@@ -196,6 +215,8 @@ void Reader::with_decoder(Visit visit) const {
 void Reader::copy(const Chunk& chunk, size_t from, size_t count, void* target) const {
   if (layout_ == Layout::Bits)
     return unpack_bits(chunk.data, chunk.first_bit + from, count, static_cast<Bool*>(target));
+  if (layout_ == Layout::Plain)
+    return static_cast<void>(std::memcpy(target, chunk.data + from * stride_, count * stride_));
   with_decoder([=](auto decode) {
     auto* out = static_cast<decltype(decode(chunk, 0))*>(target);
     for (size_t i = 0; i < count; ++i) out[i] = decode(chunk, from + i);
@@ -230,9 +251,9 @@ Values Reader::stored(size_t begin, size_t count, Output room) const {
 Values Reader::read(size_t begin, size_t count, Output room) const {
   if (width_of(storage_) == width_of(lane_)) return stored(begin, count, room);
   Values values{room.data};
-  uint64_t narrow[kBlockRows];
+  Wide as_stored[kBlockRows];
   auto widen = [&](size_t at, size_t rows) {
-    const Values part = stored(begin + at, rows, {narrow, nullable_ ? room.valid + at : nullptr});
+    const Values part = stored(begin + at, rows, {as_stored, nullable_ ? room.valid + at : nullptr});
     convert(storage_, part.data, storage_of(lane_), room.as<std::byte>() + at * width_of(lane_), rows);
     if (at == 0) values.valid = part.valid;
   };
@@ -366,17 +387,13 @@ const uint8_t* Reader::address(size_t row) const {
 }
 
 void Reader::gather_within(size_t first, size_t last, std::span<const Index> rows, Output room) const {
-  // Reading them in order is several times faster than missing at random. A burst of prefetches is dropped.
-  const Chunk& chunk = chunk_of(first);
-  const volatile uint8_t* data = address(first);
-  const size_t bytes = (std::min(last, chunk.end) - first) * stride_;
-  for (size_t at = 0; bytes <= kCachedBytes && at < bytes; at += 64) static_cast<void>(data[at]);
+  warm(address(first), (std::min(last, chunk_of(first).end) - first) * stride_);
   const Reach reach{static_cast<Index>(first), static_cast<Index>(last - 1)};
   const size_t width = width_of(storage_);
   Block block;
   for_blocks(0, rows.size(), [&](size_t at, size_t count) {
     gather_block({&rows[at], count, rows.size() - at - count, reach, false, false}, block.data);
-    stream_copy(room.as<std::byte>() + at * width, block.data, count * width);
+    stream_copy(room.as<std::byte>() + at * width, block.data, count * width, size_ * width);
     if (nullable_) gather_validity(&rows[at], count, reach, room.valid + at);
   });
   finish_streaming();

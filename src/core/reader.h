@@ -21,8 +21,13 @@ class Reader {
   Lane lane() const { return lane_; }
   bool nullable() const { return nullable_; }
 
-  /// The same values in another lane: integers as Wide, or the bits of a uint64 as Int.
+  /// The same values in another lane: integers as Wide, or short decimals and the bits of a uint64 as Int.
   Reader as(Lane lane) const;
+
+  /// Only these rows. Text still lies in the column, which must outlive the result.
+  Reader pick(std::span<const Index> rows) const;
+  /// Up to `count` rows from all over the column, always the same ones.
+  Reader sample(size_t count) const;
 
   /// Rows `[begin, begin + count)` in the column's own storage.
   Values stored(size_t begin, size_t count, Output room) const;

@@ -18,7 +18,8 @@ const VectorWidth kVectorWidth = []() noexcept {
 }();
 #endif
 
-void stream_copy(void* target, const void* source, size_t bytes) {
+void stream_copy(void* target, const void* source, size_t bytes, size_t whole_bytes) {
+  if (whole_bytes <= kMostCachedBytes) return static_cast<void>(std::memcpy(target, source, bytes));
   namespace hn = hwy::HWY_NAMESPACE;
   constexpr size_t kLine = 64;
   const hn::Full128<uint8_t> lanes;

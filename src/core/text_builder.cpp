@@ -142,7 +142,7 @@ void TextBuilder::pack_views(std::span<const Text> texts) {
         copy_text(bytes + std::exchange(end, end + text.size()), text);
         continue;
       }
-      const auto padded = padded_words<2>(text, text.size());
+      const auto padded = padded_words<2>(text.data(), text.size());
       const uint64_t view[] = {text.size() | padded[0] << 32, padded[0] >> 32 | padded[1] << 32};
       std::memcpy(&views[i], view, sizeof(View));
     }

@@ -109,6 +109,18 @@ inline Float float_of_key(Int key) {
   return std::bit_cast<Float>(key ^ static_cast<Int>(static_cast<uint64_t>(key >> 63) >> 1));
 }
 
+/// -1, 0 or 1, in the order of keys.
+template <class T>
+int compare_keys(T a, T b) {
+  if constexpr (std::is_same_v<T, Text>) {
+    return std::clamp(a.compare(b), -1, 1);
+  } else if constexpr (std::is_same_v<T, Float>) {
+    return compare_keys(float_key(a), float_key(b));
+  } else {
+    return (a > b) - (a < b);
+  }
+}
+
 /// Converts between a storage and its lane's own, in either direction. The values must fit.
 void convert(Storage from, const void* source, Storage to, void* target, size_t count);
 

@@ -4,13 +4,12 @@
 
 namespace shoal {
 
-Vector Vector::pick(std::span<const Index> indices) const {
-  Vector picked(storage_, indices.size());
-  const Values source = values();
+Vector Vector::picked(Values source, Storage storage, std::span<const Index> indices) {
+  Vector picked(storage, indices.size());
   Bool* picked_valid = source.valid ? picked.valid() : nullptr;
   parallel_ranges(indices.size(), kMorselRows, [&](size_t begin, size_t end) {
     const Output room{picked.at(begin), picked_valid ? picked_valid + begin : nullptr};
-    gather(width(), source, indices.data() + begin, end - begin, room);
+    gather(picked.width(), source, indices.data() + begin, end - begin, room);
   });
   return picked;
 }

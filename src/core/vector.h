@@ -46,7 +46,8 @@ class Vector {
   }
 
   /// The values at `indices`.
-  Vector pick(std::span<const Index> indices) const;
+  Vector pick(std::span<const Index> indices) const { return picked(values(), storage_, indices); }
+  static Vector picked(Values source, Storage storage, std::span<const Index> indices);
 
  private:
   struct Nulls {

@@ -8,9 +8,6 @@
 namespace shoal {
 namespace {
 
-// A larger column will have left the caches before it is read.
-constexpr size_t kCachedBytes = 8 << 20;
-
 void write_bits(const Bool* flags, size_t count, uint8_t* bits, size_t at) {
   if (at % 8 == 0 && count % 8 == 0) return pack_bits(flags, count, bits + at / 8);
   for (size_t i = 0; i < count; ++i)
@@ -47,14 +44,14 @@ void ColumnWriter::write_values(size_t at, size_t count, Values values) const {
     return write_bits(values.as<Bool>(), count, reinterpret_cast<uint8_t*>(data_.bytes()), at);
   const size_t width = width_of(type_.storage);
   std::byte* target = data_.bytes() + at * width;
-  if (rows_ * width <= kCachedBytes)
+  if (rows_ * width <= kMostCachedBytes)
     return convert(storage_of(type_.lane), values.data, type_.storage, target, count);
   Block narrow;
   if (width != width_of(type_.lane)) {
     convert(storage_of(type_.lane), values.data, type_.storage, narrow.data, count);
     values.data = narrow.data;
   }
-  stream_copy(target, values.data, count * width);
+  stream_copy(target, values.data, count * width, rows_ * width);
 }
 
 Column ColumnWriter::finish() {

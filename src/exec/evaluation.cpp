@@ -124,9 +124,8 @@ std::vector<Column> Evaluation::columns(const Terms& terms, Level level) {
   return results;
 }
 
-Buffer<Index> Evaluation::rows_where(Term keep) {
-  const Vector flags = vectors({keep ? keep : graph.constant(Bool{1})}, Level::Row)[0];
-  return positions_of(flags.data<Bool>(), flags.size());
+RowMask Evaluation::rows_where(Term keep) {
+  return RowMask(Reader(computed_columns({keep ? keep : graph.constant(Bool{1})}, Level::Row)[0]));
 }
 
 }  // namespace shoal

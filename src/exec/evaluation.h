@@ -23,7 +23,7 @@ class Evaluation final : public Binder {
   std::vector<Column> columns(const Terms& terms, Level level);
   Column column(Term term) { return columns({term}, Level::Row)[0]; }
   /// The rows where a condition without nulls holds.
-  Buffer<Index> rows_where(Term keep);
+  RowMask rows_where(Term keep);
 
   /// The grouping that the last computation needed, if any.
   const GroupingPtr& grouping() const { return grouping_; }

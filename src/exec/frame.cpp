@@ -47,12 +47,10 @@ Column without_empty_slices(const Column& column) {
 
 // From a sample, since a slice of views holds on to the bytes of all rows.
 double usual_length(const Column& texts) {
-  const Reader reader(texts);
-  const size_t count = std::min(reader.size(), kBlockRows);
-  Index rows[kBlockRows];
-  for (size_t i = 0; i < count; ++i) rows[i] = reader.size() * i / count;
+  const Reader reader = Reader(texts).sample(kBlockRows);
+  const size_t count = reader.size();
   Block block;
-  const Values sample = reader.gather(rows, count, false, block.room());
+  const Values sample = reader.read(0, count, block.room());
   size_t bytes = 0;
   for (size_t i = 0; i < count; ++i) bytes += sample.has(i) ? sample.as<Text>()[i].size() : 0;
   return static_cast<double>(bytes) / static_cast<double>(std::max<size_t>(count, 1));
@@ -212,21 +210,37 @@ Frame Frame::having_used(GroupingPtr grouping) const {
   return same;
 }
 
-Frame Frame::take(const Selection& selection) const {
+Frame Frame::with_rows_moved(size_t rows, const MoveRows& move,
+                             std::function<Buffer<Index>()> sources) const {
   std::vector<Column> all;
   for (const NamedColumn& each : columns_) all.push_back(each.column);
   if (ordinals_) all.push_back(ordinals_);
-  const std::vector<Column> moved = RowMover(selection, all.empty() ? 0 : rows_).take(all);
-  Frame taken = map_columns(selection.rows.size(),
-                            [&, next = moved.begin()](const NamedColumn&) mutable { return *next++; });
-  if (ordinals_) taken.ordinals_ = moved.back();
-  if (const GroupingPtr used = keys_.empty() ? nullptr : known(keys_)->used) {
-    auto inherited = [used, rows = selection.rows] {
-      return Reader(Vector(used->groups_of(rows)), Lane::Int);
+  if (!all.empty()) all = move(all);
+  Frame moved = map_columns(rows, [next = all.begin()](const NamedColumn&) mutable { return *next++; });
+  if (ordinals_) moved.ordinals_ = all.back();
+  if (const GroupingPtr used = keys_.empty() || !sources ? nullptr : known(keys_)->used) {
+    auto inherited = [used, sources = std::move(sources)] {
+      return Reader(Vector(used->groups_of(sources())), Lane::Int);
     };
-    taken.learn(keys_, std::make_shared<Groups>(taken.rows_, false, inherited));
+    moved.learn(keys_, std::make_shared<Groups>(rows, false, inherited));
   }
-  return taken;
+  return moved;
+}
+
+Frame Frame::take(const Selection& selection) const {
+  return with_rows_moved(
+      selection.rows.size(),
+      [&](std::span<const Column> all) { return RowMover(selection, rows_).take(all); },
+      [rows = selection.rows] { return rows; });
+}
+
+Frame Frame::keep(const RowMask& mask) const {
+  if (mask.kept() == rows_) return *this;
+  Frame kept = with_rows_moved(
+      mask.kept(), [&](std::span<const Column> all) { return mask.keep(all); },
+      [mask] { return mask.positions(); });
+  kept.inherit_clusters(*this);
+  return kept;
 }
 
 Frame Frame::keep(const Buffer<Index>& rows) const {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/column.h"
+#include "core/row_mask.h"
 #include "exec/groups.h"
 
 namespace shoal {
@@ -60,6 +60,11 @@ class Frame {
   Frame take(const Selection& selection) const;
   /// The rows never go backward.
   Frame keep(const Buffer<Index>& rows) const;
+  Frame keep(const RowMask& mask) const;
+  /// `move` gives all columns their new `rows`. `sources`, if there is one, tells which rows those were.
+  using MoveRows = std::function<std::vector<Column>(std::span<const Column>)>;
+  Frame with_rows_moved(size_t rows, const MoveRows& move,
+                        std::function<Buffer<Index>()> sources = nullptr) const;
   Frame slice(size_t begin, size_t end) const;
   /// Each row comes from a row of the same group. `sources` are, and are listed in, the grouping's arranged
   /// order.

@@ -4,8 +4,8 @@
 
 namespace shoal {
 
-/// One sweep over the rows of a piece, and what becomes known at its end.
-struct Pass {
+/// One walk over the rows of a piece.
+struct Sweep {
   /// Computed for each block, arguments first.
   Terms row_steps;
   Terms reductions;
@@ -14,12 +14,18 @@ struct Pass {
   /// Positions in the program's outputs.
   std::vector<size_t> outputs;
 
-  Terms span_steps;
-  Terms group_steps;
-
   bool needs_slots = false;
   /// Whether a scanner must see the blocks in order.
   bool is_serial = false;
+};
+
+/// What can be computed once the earlier passes have ended.
+struct Pass {
+  /// Work on unrelated columns is swept apart, so that a wide table's states need not all fit in cache at
+  /// once.
+  std::vector<Sweep> sweeps;
+  Terms span_steps;
+  Terms group_steps;
 };
 
 /// The steps that some terms need, cut into passes at each aggregate.

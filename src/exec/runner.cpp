@@ -54,7 +54,9 @@ class Registers {
 struct Job {
   Job(const Program& program, const Grouping& grouping, bool writes_columns)
       : program(program), grouping(grouping), constants(program.ids) {
-    for (const Pass& pass : program.passes) most_steps = std::max(most_steps, pass.row_steps.size());
+    for (const Pass& pass : program.passes) {
+      for (const Sweep& sweep : pass.sweeps) most_steps = std::max(most_steps, sweep.row_steps.size());
+    }
     // A huge expression gets short blocks, so that its registers stay within about 20 MB.
     block_rows =
         std::clamp<size_t>((size_t{1} << 20) / (most_steps + program.constants.size()), 1, tuning.block_rows);
@@ -92,7 +94,7 @@ class PieceRunner {
 
   void run() {
     for (const Pass& pass : job_.program.passes) {
-      sweep(pass);
+      run_sweeps(pass);
       run_spans(pass);
       for (const Term step : pass.group_steps) run_group_step(step);
     }
@@ -107,69 +109,90 @@ class PieceRunner {
 
  private:
   // Stripes follow from the data alone and are merged in order, so threads cannot change the bits.
-  size_t count_stripes(const Pass& pass) const {
+  size_t count_stripes(const Sweep& sweep) const {
+    // Each stripe has states to clear and merge, which only a second thread is worth at few rows per state.
     constexpr size_t kRowsPerState = 16;
-    if (pass.is_serial) return 1;
-    const size_t least_rows =
-        std::max(tuning.stripe_rows, pass.reductions.empty() ? 0 : piece_.slots * kRowsPerState);
-    return std::bit_floor(std::clamp<size_t>(piece_.rows() / least_rows, 1, kMostStripes));
+    constexpr size_t kFewestRowsPerState = 4;
+    if (sweep.is_serial) return 1;
+    auto fitting = [&](size_t rows_per_state) {
+      return piece_.rows() /
+             std::max(tuning.stripe_rows, sweep.reductions.empty() ? 0 : piece_.slots * rows_per_state);
+    };
+    return std::bit_floor(std::clamp<size_t>(
+        std::max(fitting(kRowsPerState), std::min<size_t>(fitting(kFewestRowsPerState), 2)), 1,
+        kMostStripes));
   }
 
-  void sweep(const Pass& pass) {
-    if (pass.row_steps.empty() && pass.reductions.empty()) return;
-    for (const Term step : pass.row_steps) {
-      if (step->as<Node::Broadcast>()) known_[step->id] = by_slot(known_[step->arguments[0]->id]);
+  // Small pieces are many, and keep the threads busy by themselves.
+  void share_out(size_t tasks, const std::function<void(size_t)>& task) const {
+    if (piece_.rows() > tuning.stripe_rows) return parallel_for(tasks, task);
+    for (size_t index = 0; index < tasks; ++index) task(index);
+  }
+
+  void run_sweeps(const Pass& pass) {
+    Terms broadcasts;
+    for (const Sweep& sweep : pass.sweeps) {
+      std::ranges::copy_if(sweep.row_steps, std::back_inserter(broadcasts), &Node::as<Node::Broadcast>);
+      for (const Term term : sweep.collected) {
+        if (!term->as<Node::OverSpans>()) collected_.emplace(term, Vector(term->type.lane, piece_.rows()));
+      }
     }
-    for (const Term term : pass.collected) {
-      if (!term->as<Node::OverSpans>()) collected_.emplace(term, Vector(term->type.lane, piece_.rows()));
-    }
-    std::vector<Reducers> stripes(count_stripes(pass));
+    share_out(broadcasts.size(), [&](size_t index) {
+      known_[broadcasts[index]->id] = by_slot(known_[broadcasts[index]->arguments[0]->id]);
+    });
+    share_out(pass.sweeps.size(), [&](size_t index) { run_sweep(pass.sweeps[index]); });
+  }
+
+  void run_sweep(const Sweep& sweep) {
+    std::vector<Reducers> stripes(count_stripes(sweep));
     parallel_for(stripes.size(), [&](size_t stripe) {
       auto bound = [&](size_t index) {
         const size_t rows = piece_.rows() * index / stripes.size();
         const size_t step = job_.columns.empty() ? job_.block_rows : std::lcm(job_.block_rows, 8);
         return piece_.begin + (index == stripes.size() ? rows : rows - rows % step);
       };
-      stripes[stripe] = sweep_stripe(pass, stripe, bound(stripe), bound(stripe + 1));
+      stripes[stripe] = sweep_stripe(sweep, stripe, bound(stripe), bound(stripe + 1));
     });
-    for (size_t index = 0; index < pass.reductions.size(); ++index) {
+    for (size_t index = 0; index < sweep.reductions.size(); ++index) {
       for (size_t stripe = 1; stripe < stripes.size(); ++stripe)
         stripes[0][index]->merge(*stripes[stripe][index]);
-      finish(pass.reductions[index], *stripes[0][index]);
+      finish(sweep.reductions[index], *stripes[0][index]);
     }
   }
 
-  Reducers sweep_stripe(const Pass& pass, size_t stripe, size_t begin, size_t end) {
+  Reducers sweep_stripe(const Sweep& sweep, size_t stripe, size_t begin, size_t end) {
     const auto registers = job_.registers.borrow(job_.program.ids, job_.most_steps, job_.block_rows);
-    Reducers reducers = make_reducers(pass.reductions, piece_.slots);
-    std::vector<Scanner> scanners(pass.row_steps.size());
+    Reducers reducers = make_reducers(sweep.reductions, piece_.slots);
+    std::vector<Scanner> scanners(sweep.row_steps.size());
     for (size_t position = 0; position < scanners.size(); ++position) {
-      if (const auto* make = pass.row_steps[position]->as<MakeScanner>())
+      if (const auto* make = sweep.row_steps[position]->as<MakeScanner>())
         scanners[position] = (*make)(piece_.slots);
     }
     std::vector<const Reader*> readers;
-    for (const Term step : pass.row_steps) {
+    for (const Term step : sweep.row_steps) {
       if (step->as<Node::Input>()) readers.push_back(&job_.inputs.at(step));
     }
     std::vector<Values>& values = registers->values;
     alignas(64) Index slot_room[kBlockRows];
     auto run_block = [&](size_t at, size_t count) {
-      if (pass.is_serial) keep_watch();
-      Slots slots = pass.needs_slots ? job_.grouping.slots(piece_, at, count, slot_room) : Slots();
+      if (sweep.is_serial) keep_watch();
+      Slots slots = sweep.needs_slots ? job_.grouping.slots(piece_, at, count, slot_room) : Slots();
       auto* hint = std::ranges::find(slots.upcoming, nullptr);
       for (size_t index = 0; index < readers.size() && hint != slots.upcoming.end(); ++index)
         *hint++ = readers[index]->address(at + count);
       for (size_t position = 0; position < scanners.size(); ++position) {
-        const Term step = pass.row_steps[position];
+        const Term step = sweep.row_steps[position];
         const Inputs arguments = registers->arguments_of(step);
         const Output room = registers->room(position);
         values[step->id] = scanners[position] ? scanners[position](slots, arguments, count, room)
                                               : row_values(step, slots, arguments, at, count, room);
       }
-      reduce_block(pass, reducers, *registers, slots, count);
-      for (const auto& [term, target] : collected_)
-        target.write(at - piece_.begin, count, values[term->id], target.storage());
-      for (const size_t index : pass.outputs) {
+      reduce_block(sweep, reducers, *registers, slots, count);
+      for (const Term term : sweep.collected) {
+        if (const auto target = collected_.find(term); target != collected_.end())
+          target->second.write(at - piece_.begin, count, values[term->id], target->second.storage());
+      }
+      for (const size_t index : sweep.outputs) {
         const Term term = job_.program.outputs[index];
         if (job_.columns.empty()) {
           job_.outputs[index].write(at, count, values[term->id], storage_of(term->type.lane));
@@ -178,17 +201,18 @@ class PieceRunner {
         }
       }
     };
-    for (ColumnWriter& column : job_.columns) column.start_stripe(stripe, end - begin);
+    for (size_t index = 0; !job_.columns.empty() && index < sweep.outputs.size(); ++index)
+      job_.columns[sweep.outputs[index]].start_stripe(stripe, end - begin);
     for_blocks(begin, end, run_block, job_.block_rows);
     finish_streaming();
     return reducers;
   }
 
-  static void reduce_block(const Pass& pass, const Reducers& reducers, Registers& registers, Slots slots,
+  static void reduce_block(const Sweep& sweep, const Reducers& reducers, Registers& registers, Slots slots,
                            size_t count) {
     auto add = [&](Slots part, size_t begin, size_t end) {
       for (size_t index = 0; index < reducers.size(); ++index) {
-        const Term step = pass.reductions[index];
+        const Term step = sweep.reductions[index];
         const Bool* keep =
             step->rows.keep ? registers.values[step->rows.keep->id].as<Bool>() + begin : nullptr;
         reducers[index]->add(part, keep, registers.arguments_of(step, begin), end - begin);
@@ -234,7 +258,10 @@ class PieceRunner {
 
   template <class Visit>
   void for_group_blocks(Visit visit) const {
-    for_blocks(0, piece_.groups, visit, job_.block_rows);
+    const size_t step = 16 * job_.block_rows;
+    share_out((piece_.groups + step - 1) / step, [&](size_t task) {
+      for_blocks(task * step, std::min((task + 1) * step, piece_.groups), visit, job_.block_rows);
+    });
   }
 
   Values group_values(Term term, size_t begin) const {
@@ -245,8 +272,8 @@ class PieceRunner {
   template <class Compute>
   void compute_for_groups(Term step, Compute compute) {
     const Vector& result = known_[step->id] = Vector(step->type.lane, piece_.groups);
-    Bool valid[kBlockRows];
     for_group_blocks([&](size_t begin, size_t count) {
+      Bool valid[kBlockRows];
       try {
         result.write(begin, count, compute(begin, count, Output{result.at(begin), valid}), result.storage());
       } catch (const ValueFailure& failure) {
@@ -256,8 +283,8 @@ class PieceRunner {
   }
 
   void finish(Term step, const Reducer& reducer) {
-    Index numbers[kBlockRows];
     compute_for_groups(step, [&](size_t begin, size_t count, Output room) {
+      Index numbers[kBlockRows];
       if (!piece_.slot_of_group.empty()) return reducer.finish(&piece_.slot_of_group[begin], count, room);
       std::iota(numbers, numbers + count, begin);
       return reducer.finish(numbers, count, room);
@@ -265,8 +292,8 @@ class PieceRunner {
   }
 
   void run_group_step(Term step) {
-    std::vector<Values> arguments(step->arguments.size());
     compute_for_groups(step, [&](size_t begin, size_t count, Output room) {
+      std::vector<Values> arguments(step->arguments.size());
       for (size_t index = 0; index < arguments.size(); ++index)
         arguments[index] = group_values(step->arguments[index], begin);
       return (*step->as<ScalarKernel>())(arguments, count, room);

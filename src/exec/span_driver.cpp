@@ -9,16 +9,6 @@ namespace {
 
 size_t task_rows() { return 2 * tuning.stripe_rows; }
 
-Vector gathered(Values values, Lane lane, std::span<const Index> rows) {
-  Vector result(lane, rows.size());
-  Bool* valid = values.valid ? result.valid() : nullptr;
-  parallel_ranges(rows.size(), task_rows(), [&](size_t begin, size_t end) {
-    gather(result.width(), values, &rows[begin], end - begin,
-           {result.at(begin), valid ? valid + begin : nullptr});
-  });
-  return result;
-}
-
 Vector scattered(const Vector& values, std::span<const Index> rows) {
   Vector result(values.storage(), values.size());
   parallel_ranges(rows.size(), task_rows(), [&](size_t begin, size_t end) {
@@ -79,7 +69,11 @@ Vector SpanDriver::run(Term step) {
     std::vector<Values> arguments;
     for (const Term argument : step->arguments) {
       const Values values = values_of_(argument);
-      if (moves) holders.push_back(gathered(values, argument->type.lane, {arrangement.rows.data(), kept}));
+      const Storage storage = storage_of(argument->type.lane);
+      if (moves) {
+        warm(values.data, piece_.rows() * width_of(storage));
+        holders.push_back(Vector::picked(values, storage, {arrangement.rows.data(), kept}));
+      }
       arguments.push_back(moves ? holders.back().values() : values);
     }
     const std::vector<size_t> cuts = cut_into_tasks(arrangement.starts.data(), piece_.groups);

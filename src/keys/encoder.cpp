@@ -21,7 +21,7 @@ void write_short_text(Values values, size_t count, Word* words, size_t stride) {
     for (size_t i = 0; i < count; ++i) {
       const Text text = values.as<Text>()[i];
       const size_t length = values.has(i) ? std::min(text.size(), kRoom + 1) : 0;
-      const auto bytes = padded_words<kWords>({text.data(), length}, std::min(length, kRoom));
+      const auto bytes = padded_words<kWords>(text.data(), std::min(length, kRoom));
       for (size_t word = 0; word < kWords; ++word) {
         const Word tag = word == kWords - 1 && values.has(i) ? Word{length + 1} << 56 : 0;
         words[i * stride + word] = bytes[word] | tag;
@@ -29,6 +29,21 @@ void write_short_text(Values values, size_t count, Word* words, size_t stride) {
     }
   });
 }
+
+// Gives the texts without their prefix, and clears `fits` where there is none or too much is left.
+Values strip_prefix(Values values, size_t count, Text prefix, size_t room, Text* rests, Bool* fits) {
+  vectorized([=] {
+    for (size_t i = 0; i < count; ++i) {
+      const Text text = values.as<Text>()[i];
+      const bool is_alike = text.size() - prefix.size() <= room && has_prefix(text, prefix);
+      rests[i] = is_alike ? Text(text.data() + prefix.size(), text.size() - prefix.size()) : Text();
+      if (!is_alike && values.has(i)) fits[i] = 0;
+    }
+  });
+  return {rests, values.valid};
+}
+
+size_t words_for_text(size_t bytes) { return bytes / sizeof(Word) + 1; }
 
 // Whether the first block alone spans more than any direct index could, so that bounds would be of no use.
 bool is_sparse(const Reader& key) {
@@ -53,16 +68,48 @@ KeyEncoder::KeyEncoder(std::vector<Reader> keys, uint64_t attempt)
   if (width_ == 1) range_ = open_range_;
 }
 
+KeyEncoder KeyEncoder::of_rows(std::span<const Index> rows) const {
+  KeyEncoder some = *this;
+  for (Reader& key : some.keys_) key = key.pick(rows);
+  return some;
+}
+
+KeyEncoder KeyEncoder::sample(size_t rows) const {
+  KeyEncoder some = *this;
+  for (Reader& key : some.keys_) key = key.sample(rows);
+  return some;
+}
+
+KeyEncoder::Field KeyEncoder::fit_text(size_t key) const {
+  constexpr size_t kMostWords = kShortText / sizeof(Word);
+  const Reader& reader = keys_[key];
+  if (!tuning.inline_text) return {.key = key, .form = Form::HashedText};
+  std::atomic<uint32_t> lengths = 0;
+  parallel_ranges(reader.size(), kMorselRows,
+                  [&](size_t begin, size_t end) { lengths |= reader.lengths(begin, end - begin); });
+  size_t longest = std::bit_width(lengths.load());
+  const size_t whole_words = words_for_text(longest);
+  if (whole_words > 1 && attempt_ == 0 && reader.size() > 4 * tuning.block_rows) {
+    const Reader sample = reader.sample(tuning.block_rows);
+    Vector holder;
+    const TextMeasures seen = measure_texts(sample.read_all(holder), nullptr, sample.size());
+    if (longest >= kShortText) longest = std::max(longest, seen.longest);
+    // No more of the prefix is relied on than it takes to save the words.
+    if (const size_t words = words_for_text(longest - seen.prefix.size());
+        words < whole_words && words <= kMostWords) {
+      return {.key = key,
+              .form = Form::ShortText,
+              .words = words,
+              .prefix = std::string(seen.prefix.substr(0, longest + 1 - words * sizeof(Word)))};
+    }
+  }
+  if (whole_words > kMostWords) return {.key = key, .form = Form::HashedText};
+  return {.key = key, .form = Form::ShortText, .words = whole_words};
+}
+
 void KeyEncoder::fit(size_t key) {
   const Reader& reader = keys_[key];
-  if (reader.lane() == Lane::Text) {
-    std::atomic<uint32_t> lengths = 0;
-    parallel_ranges(reader.size(), kMorselRows,
-                    [&](size_t begin, size_t end) { lengths |= reader.lengths(begin, end - begin); });
-    const size_t longest = std::bit_width(lengths.load());
-    if (longest >= kShortText || !tuning.inline_text) return append({.key = key, .form = Form::HashedText});
-    return append({.key = key, .form = Form::ShortText, .words = longest / sizeof(Word) + 1});
-  }
+  if (reader.lane() == Lane::Text) return append(fit_text(key));
   if ((reader.lane() == Lane::Int && (keys_.size() > 1 || !is_sparse(reader))) ||
       reader.lane() == Lane::Bool) {
     const auto [least, most] = reader.bounds();
@@ -86,13 +133,13 @@ void KeyEncoder::pack(Field field) {
   }
   field.word = open_word_;
   open_range_ *= field.radix;
-  fields_.push_back(field);
+  fields_.push_back(std::move(field));
 }
 
 void KeyEncoder::append(Field field) {
   field.word = width_;
   width_ += field.words;
-  fields_.push_back(field);
+  fields_.push_back(std::move(field));
 }
 
 bool KeyEncoder::hashes_text() const {
@@ -146,6 +193,13 @@ void KeyEncoder::write(const Field& field, Values values, size_t count, Word* wo
     case Form::ShortText: {
       constexpr std::array kWriters = {write_short_text<1>, write_short_text<2>, write_short_text<3>,
                                        write_short_text<4>};
+      Block rests;
+      if (!field.prefix.empty()) {
+        if (!fits) std::fill_n(rests.valid, count, 1);
+        values = strip_prefix(values, count, field.prefix, field.words * sizeof(Word) - 1,
+                              rests.room().as<Text>(), fits ? fits : rests.valid);
+        if (!fits && !all_set(rests.valid, count)) throw Stray();
+      }
       return kWriters[field.words - 1](values, count, out, width_);
     }
     case Form::HashedText: {
@@ -210,15 +264,30 @@ bool KeyEncoder::confirms(std::span<const Reader> keys, const Index* partners) c
   std::atomic<bool> confirmed = true;
   for (const Field& field : fields_) {
     if (field.form != Form::HashedText) continue;
-    parallel_ranges(keys.front().size(), kMorselRows, [&](size_t begin, size_t end) {
-      Block own;
-      Block fitted;
+    // Side by side, the fitted texts may fit the cache.
+    const Reader& fitted = keys_[field.key];
+    const Vector texts(Lane::Text, fitted.size());
+    Arena arena;
+    parallel_ranges(fitted.size(), 16 * kBlockRows, [&](size_t begin, size_t end) {
+      Block block;
       for_blocks(begin, end, [&](size_t at, size_t count) {
-        const auto* texts = keys[field.key].read(at, count, own.room()).as<Text>();
-        const Values others = keys_[field.key].gather(partners + at, count, true, fitted.room());
-        for (size_t i = 0; i < count; ++i) prefetch_text(others.as<Text>()[i]);
+        texts.write(at, count, fitted.read(at, count, block.room()), Storage::View);
+      });
+      arena.keep_all({texts.data<Text>() + begin, end - begin});
+    });
+    const Reader near(texts, Lane::Text);
+    parallel_ranges(keys.front().size(), kMorselRows, [&](size_t begin, size_t end) {
+      constexpr size_t kAhead = 16;
+      Block own;
+      Block other;
+      for_blocks(begin, end, [&](size_t at, size_t count) {
+        const auto* mine = keys[field.key].read(at, count, own.room()).as<Text>();
+        const Values found = near.gather(partners + at, count, true, other.room());
+        const auto* theirs = found.as<Text>();
         for (size_t i = 0; i < count; ++i) {
-          if (others.has(i) && texts[i] != others.as<Text>()[i]) confirmed = false;
+          prefetch_text(theirs[std::min(i + kAhead, count - 1)]);
+          if (found.has(i) && (mine[i].size() != theirs[i].size() || !has_prefix(mine[i], theirs[i])))
+            confirmed = false;
         }
       });
     });

@@ -12,11 +12,20 @@ using Word = uint64_t;
 constexpr Word kSignBit = Word{1} << 63;
 
 /// Turns each row's keys into a few words that are equal exactly when the keys are. Integers are packed by
-/// their range, and short text is its own bytes. Long text is hashed, which `confirms` then has to check.
+/// their range, and short text is its own bytes, after any prefix that a sample shares. Long text is hashed,
+/// which `confirms` then has to check.
 class KeyEncoder {
  public:
-  /// Fits the encoding to these columns. Another `attempt` hashes long text differently.
+  /// What `encode` throws at a text that is unlike the sample.
+  struct Stray {};
+
+  /// Fits the encoding to these columns. A later `attempt` trusts no sample, and hashes long text
+  /// differently.
   explicit KeyEncoder(std::vector<Reader> keys, uint64_t attempt = 0);
+
+  /// The same encoding of some of the rows.
+  KeyEncoder of_rows(std::span<const Index> rows) const;
+  KeyEncoder sample(size_t rows) const;
 
   size_t rows() const { return keys_.front().size(); }
   const Reader& first_key() const { return keys_.front(); }
@@ -49,9 +58,11 @@ class KeyEncoder {
     Word span = 0;
     Word radix = 0;
     Word factor = 1;
+    std::string prefix;
   };
 
   void fit(size_t key);
+  Field fit_text(size_t key) const;
   void pack(Field field);
   void append(Field field);
   void write(const Field& field, Values values, size_t count, Word* words, Bool* fits) const;

@@ -30,16 +30,14 @@ GroupingPtr choose_strategy(const KeyEncoder& keys, GroupingHints hints) {
       return group_directly(keys);
     if (GroupingPtr listed = group_by_listing(keys)) return listed;
   }
-  return group_by_partition(keys);
+  GroupingPtr split = group_by_partition(keys);
+  return split->groups() == rows ? group_each_row(rows) : split;
 }
 
-// The group number within its piece of each of a piece's slots.
-Buffer<Index> group_of_slot(const Piece& piece) {
-  Buffer<Index> groups(piece.slots, 0);
-  for (size_t group = 0; group < piece.groups; ++group) {
-    groups[piece.slot_of_group.empty() ? group : piece.slot_of_group[group]] = group;
-  }
-  return groups;
+// Hashed text must equal that of its group's first row.
+bool is_confirmed(const KeyEncoder& encoder, const std::vector<Reader>& keys, const Grouping& grouping) {
+  return !encoder.hashes_text() || grouping.groups() == grouping.rows() ||
+         encoder.of_rows(grouping.first_rows()).confirms(keys, grouping.group_of_row().data());
 }
 
 }  // namespace
@@ -52,11 +50,13 @@ Slots Slots::first() {
 GroupingPtr group_rows(const std::vector<Reader>& keys, size_t rows, GroupingHints hints) {
   if (keys.empty()) return group_whole(rows);
   for (uint64_t attempt = 0;; ++attempt) {
-    const KeyEncoder encoder(keys, attempt);
-    GroupingPtr grouping = choose_strategy(encoder, hints);
-    if (!encoder.hashes_text()) return grouping;
-    const Vector first_of_group = Vector(grouping->first_rows()).pick(grouping->group_of_row());
-    if (encoder.confirms(keys, first_of_group.data<Index>())) return grouping;
+    try {
+      const KeyEncoder encoder(keys, attempt);
+      GroupingPtr grouping = choose_strategy(encoder, hints);
+      if (is_confirmed(encoder, keys, *grouping)) return grouping;
+    } catch (const KeyEncoder::Stray&) {
+      continue;
+    }
   }
 }
 
@@ -66,6 +66,13 @@ bool suits_both_uses(const Grouping& grouping) {
          tuning.strategy == Strategy::Partition;
 }
 
+bool is_int_as_key(const Type& type) {
+  constexpr int kDigits = std::numeric_limits<Int>::digits10;
+  return type.is(Family::Integer) ||
+         (type.is(Family::Decimal) &&
+          static_cast<const arrow::DecimalType&>(*type.arrow).precision() <= kDigits);
+}
+
 Reader key_reader(const Column& column, const std::string& name) {
   const Type type(column->type());
   if (type.arrow->id() == arrow::Type::DECIMAL256) return Reader(wide_decimal_keys(column));
@@ -73,9 +80,15 @@ Reader key_reader(const Column& column, const std::string& name) {
     fail_query("\"{}\" cannot be a key: values of type {} cannot be compared.", name, type.name());
   }
   const Reader reader(column);
-  return type.is(Family::Integer) || (type.is(Family::Decimal) && type.storage != Storage::I128)
-             ? reader.as(Lane::Int)
-             : reader;
+  return is_int_as_key(type) ? reader.as(Lane::Int) : reader;
+}
+
+Buffer<Index> group_of_slot(const Piece& piece) {
+  Buffer<Index> groups(piece.slots, 0);
+  for (size_t group = 0; group < piece.groups; ++group) {
+    groups[piece.slot_of_group.empty() ? group : piece.slot_of_group[group]] = group;
+  }
+  return groups;
 }
 
 Buffer<Index> Grouping::group_positions() const {

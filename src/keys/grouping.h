@@ -69,7 +69,7 @@ class Grouping {
   /// For the groups piece after piece, their positions in group order.
   Buffer<Index> group_positions() const;
   Buffer<Index> group_of_row() const;
-  Buffer<Index> groups_of(std::span<const Index> rows) const {
+  virtual Buffer<Index> groups_of(std::span<const Index> rows) const {
     return Vector(group_of_row()).pick(rows).indices();
   }
 
@@ -95,8 +95,14 @@ GroupingPtr group_rows(const std::vector<Reader>& keys, size_t rows, GroupingHin
 /// Whether `group_rows` would have given this grouping with `needs_spans` and without it.
 bool suits_both_uses(const Grouping& grouping);
 
+/// Whether an Int tells all values of a type apart, whatever its lane.
+bool is_int_as_key(const Type& type);
+
 /// A `computable` column as a key. Fails if its type has no equality.
 Reader key_reader(const Column& column, const std::string& name);
+
+/// For each slot of a piece, its group's number within the piece.
+Buffer<Index> group_of_slot(const Piece& piece);
 
 /// For each row of a piece, its group's number within the piece.
 Buffer<Index> groups_in_piece(const Grouping& grouping, const Piece& piece);

@@ -23,18 +23,24 @@ std::vector<uint32_t> lengths_of(const std::vector<Reader>& keys) {
 
 }  // namespace
 
-KeyIndex::KeyIndex(std::vector<Reader> keys) : lengths_(lengths_of(keys)), encoder_(std::move(keys)) {}
+KeyIndex::KeyIndex(const std::vector<Reader>& keys, uint64_t attempt)
+    : lengths_(lengths_of(keys)), encoder_(keys, attempt) {}
 
-std::optional<KeyIndex> KeyIndex::build(std::vector<Reader> keys, const Bool* usable) {
+std::optional<KeyIndex> KeyIndex::build(const std::vector<Reader>& keys, const Bool* usable,
+                                        uint64_t attempt) {
   if (tuning.strategy == Strategy::Partition) return std::nullopt;
-  KeyIndex index(std::move(keys));
+  KeyIndex index(keys, attempt);
   const size_t rows = index.encoder_.rows();
   const Word range = index.encoder_.range();
   if (tuning.direct && range > 0 &&
       range <= std::min<Word>(std::max<Word>(kSmallRange, 8 * rows), kNoIndex)) {
     index.index_directly(usable);
   } else if (rows <= kMostHashedRows) {
-    index.index_by_hash(usable);
+    try {
+      index.index_by_hash(usable);
+    } catch (const KeyEncoder::Stray&) {
+      return build(keys, usable, attempt + 1);
+    }
   } else {
     return std::nullopt;
   }

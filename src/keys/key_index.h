@@ -12,7 +12,8 @@ class KeyIndex {
  public:
   /// Gives nothing where the index would not stay in cache, and partitioning both tables is faster.
   /// Rows that `usable` does not flag are never found; no flags mean all.
-  static std::optional<KeyIndex> build(std::vector<Reader> keys, const Bool* usable);
+  static std::optional<KeyIndex> build(const std::vector<Reader>& keys, const Bool* usable,
+                                       uint64_t attempt = 0);
 
   /// Whether no two usable rows have the same keys.
   bool is_unique() const { return is_unique_; }
@@ -30,7 +31,7 @@ class KeyIndex {
   std::string describe() const;
 
  private:
-  explicit KeyIndex(std::vector<Reader> keys);
+  KeyIndex(const std::vector<Reader>& keys, uint64_t attempt);
   void index_directly(const Bool* usable);
   void index_by_hash(const Bool* usable);
 

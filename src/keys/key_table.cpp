@@ -1,6 +1,7 @@
 #include "keys/key_table.h"
 
 #include "core/bits.h"
+#include "keys/sort_words.h"
 
 namespace shoal {
 namespace {
@@ -67,6 +68,19 @@ void hash_keys(const Word* words, size_t width, size_t count, Word* hashes) {
       hashes[i] = hash;
     }
   });
+}
+
+std::vector<Word> sample_hashes(const KeyEncoder& keys) {
+  constexpr size_t kSampled = 4096;
+  const KeyEncoder sample = keys.sample(kSampled);
+  const Buffer<Word> words(keys.width() * kBlockRows);
+  std::vector<Word> hashes(sample.rows());
+  for_blocks(0, sample.rows(), [&](size_t at, size_t count) {
+    sample.encode(at, count, words.data());
+    hash_keys(words.data(), keys.width(), count, &hashes[at]);
+  });
+  sort_words(hashes);
+  return hashes;
 }
 
 void KeyTable::clear() {

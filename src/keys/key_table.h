@@ -7,6 +7,9 @@ namespace shoal {
 /// Hashes `count` rows of `width` words. The top 11 bits choose a piece, and a KeyTable uses those below.
 void hash_keys(const Word* words, size_t width, size_t count, Word* hashes);
 
+/// The hashes of a few thousand rows' keys, ascending.
+std::vector<Word> sample_hashes(const KeyEncoder& keys);
+
 /// Numbers distinct encoded keys in the order in which they come.
 class KeyTable {
  public:

@@ -69,44 +69,17 @@ class Packer {
         return add_values([=](size_t row) { return values.as<Word>()[2 * row]; });
       case Lane::Text: {
         if (!complete_) return;
-        const auto [shared, longest] = measure_text(values);
+        const auto [prefix, longest] = measure_texts(values, rows_, count_);
+        const size_t shared = prefix.size();
         // Seven bytes after the shared prefix, then how many there were.
-        add_values([=, skip = shared](size_t row) -> Word {
+        add_values([=](size_t row) -> Word {
           const Text text = values.as<Text>()[row];
-          const size_t rest = text.size() - std::min(skip, text.size());
-          Word bytes = 0;
-          if (rest >= sizeof(Word)) {
-            std::memcpy(&bytes, &text[skip], sizeof(Word));
-          } else {
-            for (size_t i = 0; i < rest; ++i) bytes |= Word{static_cast<uint8_t>(text[skip + i])} << (8 * i);
-          }
-          return (__builtin_bswap64(bytes) & ~Word{0xff}) | std::min(rest, sizeof(Word));
+          const Text rest = text.substr(std::min(shared, text.size()));
+          return (leading_bytes(rest) & ~Word{0xff}) | std::min(rest.size(), sizeof(Word));
         });
         complete_ &= longest - shared < sizeof(Word);
       }
     }
-  }
-
-  // The length of the prefix that all the texts share, and of the longest.
-  std::pair<size_t, size_t> measure_text(Values values) const {
-    const Text* first = nullptr;
-    size_t shared = 0;
-    size_t longest = 0;
-    for (size_t i = 0; i < count_; ++i) {
-      constexpr size_t kAhead = 16;
-      if (rows_ != nullptr) {
-        __builtin_prefetch(values.as<Text>() + rows_[std::min(i + 2 * kAhead, count_ - 1)]);
-        prefetch_text(values.as<Text>()[rows_[std::min(i + kAhead, count_ - 1)]]);
-      }
-      const size_t row = rows_ ? rows_[i] : i;
-      if (!values.has(row)) continue;
-      const Text& text = values.as<Text>()[row];
-      if (first == nullptr) shared = (first = &text)->size();
-      if (!text.starts_with(first->substr(0, shared)))
-        shared = std::ranges::mismatch(text, *first).in1 - text.begin();
-      longest = std::max(longest, text.size());
-    }
-    return {shared, longest};
   }
 
   // Appends the top bits of `word_of(row)`, counted from the least that occurs.
@@ -160,16 +133,8 @@ int compare_rows(std::span<const SortKey> keys, Index a, Index b) {
   for (const SortKey& key : keys) {
     if (key.values.has(a) != key.values.has(b)) return key.values.has(a) == key.nulls_first ? 1 : -1;
     if (!key.values.has(a)) continue;
-    const int order = with_lane(key.lane, [&]<class T>(T) {
-      const T* values = key.values.as<T>();
-      if constexpr (std::is_same_v<T, Text>) {
-        return std::clamp(values[a].compare(values[b]), -1, 1);
-      } else if constexpr (std::is_same_v<T, Float>) {
-        return (float_key(values[a]) > float_key(values[b])) - (float_key(values[a]) < float_key(values[b]));
-      } else {
-        return (values[a] > values[b]) - (values[a] < values[b]);
-      }
-    });
+    const int order = with_lane(
+        key.lane, [&]<class T>(T) { return compare_keys(key.values.as<T>()[a], key.values.as<T>()[b]); });
     if (order != 0) return key.descending ? -order : order;
   }
   return 0;
@@ -216,7 +181,7 @@ void refine(const Arrangement& arrangement, std::span<const SortKey> keys, std::
     }
     const Packer packer(rows, count, keys);
     if (packer.bits() == packer.position_bits()) continue;
-    sort_words(packer.words(), packer.bits(), packer.spare().data());
+    sort_words(packer.words(), packer.position_bits(), packer.bits(), packer.spare().data());
     const Buffer<Index> before = Buffer<Index>::copy_of({rows, count});
     unpack(packer.words().data(), count, packer.position_bits(), rows, tied);
     gather(sizeof(Index), before.data(), rows, count, rows);
@@ -265,7 +230,8 @@ Arrangement order_rows(size_t count, const Index* group_of_row, size_t groups,
     const Index* starts = result.starts.data();
     parallel_ranges(count, step_rows(), [&](size_t begin, size_t end) {
       for (const Index* start = std::lower_bound(starts, starts + groups, begin); *start < end; ++start) {
-        sort_words({words + start[0], words + start[1]}, packer.bits(), spare + start[0]);
+        sort_words({words + start[0], words + start[1]}, packer.position_bits(), packer.bits(),
+                   spare + start[0]);
       }
     });
     unpack(words, count, packer.position_bits(), result.rows.data(), result.tied.data());

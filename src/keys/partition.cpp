@@ -80,7 +80,8 @@ Vector Partition::split(const Reader& column) const {
     });
     for (size_t piece = 0; piece < pieces_; ++piece) {
       const Slice part = slice(begin / morsel_rows_, piece);
-      stream_copy(arranged.at(part.arranged), stage->data() + part.place * width, part.rows * width);
+      stream_copy(arranged.at(part.arranged), stage->data() + part.place * width, part.rows * width,
+                  rows_ * width);
       if (valid) std::memcpy(valid + part.arranged, staged_valid + part.place, part.rows);
     }
     finish_streaming();
@@ -88,24 +89,43 @@ Vector Partition::split(const Reader& column) const {
   return arranged;
 }
 
-void Partition::unsplit_morsel(size_t begin, size_t width, const void* source, void* target) const {
+void Partition::unsplit_morsel(size_t begin, size_t width, const void* source, void* target,
+                               size_t whole_bytes) const {
+  constexpr size_t kLine = 64;
   const size_t count = std::min(morsel_rows_, rows_ - begin);
   const Buffer<std::byte> stage(count * width);
   const auto* bytes = static_cast<const std::byte*>(source);
   for (size_t piece = 0; piece < pieces_; ++piece) {
-    const Slice next = slice(begin / morsel_rows_, std::min(piece + 2, pieces_ - 1));
-    for (size_t at = 0; at < std::min<size_t>(next.rows * width, 2048); at += 64)
-      __builtin_prefetch(bytes + next.arranged * width + at);
     const Slice part = slice(begin / morsel_rows_, piece);
-    std::memcpy(&stage[part.place * width], bytes + part.arranged * width, part.rows * width);
+    const Slice later = slice(begin / morsel_rows_, std::min(piece + 2, pieces_ - 1));
+    // The last line may overshoot into the next slice's place, or into the slack.
+    vectorized([size = part.rows * width, from = bytes + part.arranged * width,
+                to = &stage[part.place * width], ahead = bytes + later.arranged * width] {
+      for (size_t at = 0; at < size; at += kLine) {
+        __builtin_prefetch(ahead + at);
+        std::memcpy(to + at, from + at, kLine);
+      }
+      __builtin_prefetch(ahead + size);
+    });
   }
-  gather_from_places(width, stage.data(), places(begin), count, target);
+  if (whole_bytes <= kMostCachedBytes)
+    return gather_from_places(width, stage.data(), places(begin), count, target);
+  // Short stretches let the stores drain during the next one's loads.
+  constexpr size_t kStretchBytes = 1024;
+  alignas(kLine) std::byte stretch[kStretchBytes];
+  auto write = [&](size_t at, size_t rows) {
+    gather_from_places(width, stage.data(), places(begin + at), rows, stretch);
+    stream_copy(static_cast<std::byte*>(target) + at * width, stretch, rows * width, whole_bytes);
+  };
+  for_blocks(0, count, write, kStretchBytes / width);
+  finish_streaming();
 }
 
-Values Partition::unsplit_morsel(size_t begin, const Vector& arranged, Output room) const {
+Values Partition::unsplit_morsel(size_t begin, const Vector& arranged, Output room,
+                                 size_t whole_bytes) const {
   const Bool* valid = arranged.values().valid;
-  unsplit_morsel(begin, arranged.width(), arranged.data(), room.data);
-  if (valid) unsplit_morsel(begin, 1, valid, room.valid);
+  unsplit_morsel(begin, arranged.width(), arranged.data(), room.data, whole_bytes);
+  if (valid) unsplit_morsel(begin, 1, valid, room.valid, 0);
   return {room.data, valid ? room.valid : nullptr};
 }
 
@@ -113,7 +133,8 @@ Vector Partition::unsplit(const Vector& arranged) const {
   Vector restored(arranged.storage(), rows_);
   Bool* valid = arranged.values().valid ? restored.valid() : nullptr;
   parallel_ranges(rows_, morsel_rows_, [&](size_t begin, size_t) {
-    unsplit_morsel(begin, arranged, {restored.at(begin), valid ? valid + begin : nullptr});
+    unsplit_morsel(begin, arranged, {restored.at(begin), valid ? valid + begin : nullptr},
+                   rows_ * restored.width());
   });
   return restored;
 }

@@ -42,11 +42,11 @@ class Partition {
   /// A column in the arranged order, and back.
   Vector split(const Reader& column) const;
   Vector unsplit(const Vector& arranged) const;
-  /// Only the morsel that starts at row `begin`.
-  Values unsplit_morsel(size_t begin, const Vector& arranged, Output room) const;
+  /// Only the morsel that starts at row `begin`. `whole_bytes` are as for `stream_copy`.
+  Values unsplit_morsel(size_t begin, const Vector& arranged, Output room, size_t whole_bytes = 0) const;
 
  private:
-  void unsplit_morsel(size_t begin, size_t width, const void* source, void* target) const;
+  void unsplit_morsel(size_t begin, size_t width, const void* source, void* target, size_t whole_bytes) const;
   size_t rows_;
   size_t pieces_;
   size_t morsel_rows_;

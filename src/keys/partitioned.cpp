@@ -9,7 +9,6 @@
 #include "core/threads.h"
 #include "keys/key_table.h"
 #include "keys/partition.h"
-#include "keys/sort_words.h"
 #include "keys/strategies.h"
 
 namespace shoal {
@@ -22,27 +21,34 @@ size_t piece_of_hash(Word hash, int bits) { return hash >> 1 >> (63 - bits); }
 // A key that fills most of its piece makes every update wait for the one before. In a piece of its own it is
 // one group, which vectorises. Gives each piece's most frequent hash in a sample, if such keys matter.
 std::vector<Word> find_hot_keys(const KeyEncoder& keys, int bits) {
-  constexpr size_t kProbes = 512;
-  const size_t length = std::min<size_t>(8, keys.rows() / kProbes + 1);
-  const Buffer<Word> words(keys.width() * length);
-  std::vector<Word> sample;
-  for (size_t row = 0; row + length <= keys.rows(); row += keys.rows() / kProbes + 1) {
-    keys.encode(row, length, words.data());
-    sample.resize(sample.size() + length);
-    hash_keys(words.data(), keys.width(), length, &sample[sample.size() - length]);
-  }
-  sort_words(sample);
+  constexpr size_t kFewestSeen = 8;
+  const std::vector<Word> sample = sample_hashes(keys);
   std::vector<Word> hot(size_t{1} << bits);
   std::vector<size_t> seen(hot.size());
   for (auto run = sample.begin(), end = run; run != sample.end(); run = end) {
     end = std::upper_bound(run, sample.end(), *run);
     const size_t piece = piece_of_hash(*run, bits);
     const auto count = static_cast<size_t>(end - run);
-    if (count <= std::max(seen[piece], length)) continue;
+    if (count <= std::max(seen[piece], std::min(kFewestSeen, tuning.piece_rows))) continue;
     seen[piece] = count;
     hot[piece] = *run;
   }
   return 4 * std::accumulate(seen.begin(), seen.end(), size_t{0}) > sample.size() ? hot : std::vector<Word>();
+}
+
+// As bits, a morsel's marks fit the first-level cache.
+void gather_bits(const Word* source, const uint16_t* places, size_t count, uint8_t* bits) {
+  vectorized([=] {
+    auto bit = [=](size_t i) { return static_cast<unsigned>(source[places[i] / 64] >> places[i] % 64 & 1); };
+    for (size_t byte = 0; byte < count / 8; ++byte) {
+      unsigned eight = 0;
+#pragma GCC unroll 8
+      for (size_t i = 8; i-- > 0;) eight = 2 * eight + bit(8 * byte + i);
+      bits[byte] = eight;
+    }
+    for (size_t i = count / 8 * 8; i < count; ++i)
+      bits[i / 8] = (i % 8 == 0 ? 0 : bits[i / 8]) | bit(i) << i % 8;
+  });
 }
 
 /// Numbers the dense keys of a piece in the order in which they come, as KeyTable does for any keys.
@@ -141,8 +147,7 @@ class Partitioned final : public Grouping {
   Reader arrange(const Reader& column) const override { return {partition_.split(column), column.lane()}; }
   Vector restore_rows(const Vector& arranged) const override { return partition_.unsplit(arranged); }
   Vector restore_groups(const Vector& arranged) const override {
-    // Where every row is a group, groups stand as their rows do.
-    return groups() == rows() ? restore_rows(arranged) : arranged.pick(order().arranged_groups);
+    return arranged.pick(order().arranged_groups);
   }
   Buffer<Index> first_rows() const override { return order().first_rows; }
 
@@ -177,7 +182,8 @@ class Partitioned final : public Grouping {
       const uint16_t* places = partition_.place(begin, {scratch->piece.data(), end - begin});
       scatter_to_places(width * sizeof(Key), scratch->keys.data(), places, end - begin,
                         scratch->staged.data());
-      stream_copy(&split[begin * width], scratch->staged.data(), (end - begin) * width * sizeof(Key));
+      stream_copy(&split[begin * width], scratch->staged.data(), (end - begin) * width * sizeof(Key),
+                  split.size() * sizeof(Key));
       finish_streaming();
     });
     partition_.finish();
@@ -253,20 +259,20 @@ class Partitioned final : public Grouping {
     parallel_ranges(rows(), partition_.morsel_rows(), [&](size_t begin, size_t end) {
       const size_t morsel = begin / partition_.morsel_rows();
       if (starts[morsel] == starts[morsel + 1]) return;
-      const Buffer<Bool> marked(end - begin, 0);
+      const Buffer<Word> marks((end - begin + 63) / 64, 0);
       const Buffer<Index> group_at(end - begin);
       for (size_t index = 0; index < pieces; ++index) {
         const Partition::Slice slice = partition_.slice(morsel, found_[index].piece);
         const Index* before = &groups_before[index * (morsels + 1) + morsel];
         for (Index group = before[0]; group < before[1]; ++group) {
           const size_t place = found_[index].first_positions[group] - slice.arranged + slice.place;
-          marked[place] = 1;
+          marks[place / 64] |= Word{1} << place % 64;
           group_at[place] = pieces_[index].first_group + group;
         }
       }
-      const Buffer<Bool> is_first(end - begin);
-      gather_from_places(1, marked.data(), partition_.places(begin), end - begin, is_first.data());
-      list_set(is_first.data(), end - begin, begin, &order.first_rows[starts[morsel]]);
+      const Buffer<uint8_t> is_first((end - begin + 7) / 8);
+      gather_bits(marks.data(), partition_.places(begin), end - begin, is_first.data());
+      list_bits(is_first.data(), end - begin, begin, &order.first_rows[starts[morsel]]);
       for (size_t group = starts[morsel]; group < starts[morsel + 1]; ++group) {
         order.arranged_groups[group] = group_at[*partition_.places(order.first_rows[group])];
       }

@@ -1,7 +1,7 @@
 // The grouping of rows whose equal keys are already adjacent.
 
 #include <atomic>
-#include <cstring>
+#include <numeric>
 
 #include "core/bits.h"
 #include "core/simd.h"
@@ -13,7 +13,7 @@ namespace {
 
 class Runs final : public Grouping {
  public:
-  Runs(Buffer<Index> starts, size_t rows, bool known) : starts_(std::move(starts)), known_(known) {
+  Runs(Buffer<Index> starts, size_t rows, const char* reason) : starts_(std::move(starts)), reason_(reason) {
     for (const Index* first = starts_.begin(); first != starts_.end();) {
       const Index* last =
           std::lower_bound(first + 1, static_cast<const Index*>(starts_.end()), *first + tuning.piece_rows);
@@ -28,24 +28,37 @@ class Runs final : public Grouping {
   }
 
   Strategy strategy() const override { return Strategy::Runs; }
-  std::string describe() const override {
-    return known_ ? "runs, because the table is known to have equal keys side by side"
-                  : "runs, because the keys are sorted";
-  }
+  std::string describe() const override { return std::string("runs, because ") + reason_; }
 
   Slots slots(const Piece& piece, size_t begin, size_t count, Index* room) const override {
     const Index* first = &starts_[piece.first_group];
     const Index* last = first + piece.groups;
     const Index* next = std::upper_bound(first, last, begin);
-    Index slot = next - first - 1;
+    const Index slot = next - first - 1;
     if (next == last || *next >= begin + count) {
       std::fill_n(room, count, slot);
       return {room, true};
     }
-    std::memset(room, 0, count * sizeof(Index));
-    for (; next != last && *next < begin + count; ++next) room[*next - begin] = 1;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < count; ++i) room[i] = slot += room[i];
+    if (piece.groups == piece.rows()) {
+      vectorized([=] { std::iota(room, room + count, slot); });
+      return {room};
+    }
+    vectorized([=, starts = std::span(next, std::lower_bound(next, last, begin + count))] {
+      // Most runs are written in one step, which the next one partly overwrites.
+      constexpr size_t kStep = 16;
+      Index own = slot;
+      size_t at = 0;
+      for (const Index start : starts) {
+        const size_t end = start - begin;
+        if (end - at <= kStep && at + kStep <= count) {
+          std::fill_n(room + at, kStep, own++);
+        } else {
+          std::fill(room + at, room + end, own++);
+        }
+        at = end;
+      }
+      std::fill(room + at, room + count, own);
+    });
     return {.of_row = room, .in_runs = true};
   }
 
@@ -53,7 +66,7 @@ class Runs final : public Grouping {
 
  private:
   Buffer<Index> starts_;
-  bool known_;
+  const char* reason_;
 };
 
 enum Direction : uint8_t { kRises = 1, kFalls = 2, kBoth = 3 };
@@ -101,7 +114,17 @@ GroupingPtr group_by_runs(const KeyEncoder& keys, bool clustered) {
   });
   if (hopeless()) return nullptr;
   if (rows > 0) changes[0] = 1;
-  return std::make_shared<Runs>(positions_of(changes.data(), rows), rows, clustered);
+  return std::make_shared<Runs>(
+      positions_of(changes.data(), rows), rows,
+      clustered ? "the table is known to have equal keys side by side" : "the keys are sorted");
+}
+
+GroupingPtr group_each_row(size_t rows) {
+  const Buffer<Index> starts(rows);
+  parallel_ranges(rows, kMorselRows, [&](size_t begin, size_t end) {
+    vectorized([=, all = starts.data()] { std::iota(all + begin, all + end, static_cast<Index>(begin)); });
+  });
+  return std::make_shared<Runs>(starts, rows, "every row turned out to have keys of its own");
 }
 
 }  // namespace shoal

@@ -1,8 +1,11 @@
 #include "keys/sort_words.h"
 
+#include <numeric>
+
 #include <hwy/contrib/sort/vqsort.h>
 #include <hwy/highway.h>
 
+#include "core/simd.h"
 #include "core/threads.h"
 
 namespace shoal {
@@ -21,6 +24,45 @@ Buffer<uint8_t> choose_buckets(std::span<const Word> words, int shift) {
     bucket_of_cell[cell] = before * kBuckets / (words.size() / stride + 2);
   }
   return bucket_of_cell;
+}
+
+// A stable counting sort by `bits` bits above the lowest `shift`.
+void count_digit(std::span<const Word> words, int shift, int bits, Word* target) {
+  const Buffer<Index> cursors(size_t{1} << bits, 0);
+  const Buffer<uint16_t> digits(words.size());
+  vectorized([=, mask = cursors.size() - 1, to = digits.data()] {
+    for (size_t i = 0; i < words.size(); ++i) to[i] = words[i] >> shift & mask;
+  });
+  for_keys(digits.data(), digits.size(), [sizes = cursors.data()](size_t, Index digit) { ++sizes[digit]; });
+  std::exclusive_scan(cursors.begin(), cursors.end(), cursors.begin(), Index{0});
+  take_turns(digits.data(), digits.size(), cursors.data(),
+             [=](size_t i, Index place) { target[place] = words[i]; });
+}
+
+// One or two counting sorts by the leading bits leave few neighbours the wrong way round, unless the words
+// are very uneven. Comparing sorts those.
+void sort_in_cache(std::span<Word> words, int sorted_bits, int bits, Word* spare) {
+  // Below this, the vector sort is faster.
+  constexpr size_t kFewestCounted = 512;
+  constexpr int kWidestDigit = 12;
+  if (words.size() < std::min(kFewestCounted, 2 * tuning.block_rows)) return sort_words(words);
+  const int digit = std::min<int>(std::bit_width(words.size()) - 1, kWidestDigit);
+  const int counted = std::min(bits - sorted_bits, 2 * digit);
+  const int low = bits - counted;
+  if (counted <= digit + 2) {
+    count_digit(words, low, counted, spare);
+    std::copy_n(spare, words.size(), words.begin());
+  } else {
+    count_digit(words, low, counted / 2, spare);
+    count_digit({spare, words.size()}, low + counted / 2, counted - counted / 2, words.data());
+  }
+  if (low == sorted_bits) return;
+  for (auto end = words.begin(); (end = std::is_sorted_until(end, words.end())) != words.end();) {
+    auto differs = [=, leading = *end >> low](Word word) { return word >> low != leading; };
+    const auto begin = std::find_if(std::reverse_iterator(end), words.rend(), differs).base();
+    end = std::find_if(end, words.end(), differs);
+    sort_words({begin, end});
+  }
 }
 
 }  // namespace
@@ -51,8 +93,8 @@ void select_rank(std::span<Int> values, size_t rank) {
 
 #endif
 
-void sort_words(std::span<Word> words, int bits, Word* spare) {
-  if (words.size() <= 4 * tuning.stripe_rows) return sort_words(words);
+void sort_words(std::span<Word> words, int sorted_bits, int bits, Word* spare) {
+  if (words.size() <= 4 * tuning.stripe_rows) return sort_in_cache(words, sorted_bits, bits, spare);
   if (std::ranges::is_sorted(words)) return;
 
   const int shift = std::max(bits - kCellBits, 0);

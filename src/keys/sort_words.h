@@ -9,9 +9,9 @@ namespace shoal {
 /// Sorts on this thread.
 void sort_words(std::span<Word> words);
 
-/// Sorts, on all threads if there are many, words that use only their low `bits`. `spare` is room for as
-/// many.
-void sort_words(std::span<Word> words, int bits, Word* spare);
+/// Sorts, on all threads if there are many, words that use only their low `bits` and already ascend in their
+/// lowest `sorted_bits`. `spare` is room for as many.
+void sort_words(std::span<Word> words, int sorted_bits, int bits, Word* spare);
 
 /// Moves the value of rank `rank` to that position, with none larger before it and none smaller after.
 void select_rank(std::span<Int> values, size_t rank);

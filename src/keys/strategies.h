@@ -18,6 +18,9 @@ GroupingPtr group_by_listing(const KeyEncoder& keys);
 /// For keys that are known to be clustered, or turn out to be sorted.
 GroupingPtr group_by_runs(const KeyEncoder& keys, bool clustered);
 
+/// For keys that are known to be distinct.
+GroupingPtr group_each_row(size_t rows);
+
 /// For any keys.
 GroupingPtr group_by_partition(const KeyEncoder& keys);
 

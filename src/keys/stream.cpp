@@ -6,6 +6,7 @@
 #include "core/simd.h"
 #include "core/threads.h"
 #include "keys/key_table.h"
+#include "keys/sort_words.h"
 #include "keys/strategies.h"
 
 namespace shoal {
@@ -20,16 +21,52 @@ class Whole final : public Grouping {
   Buffer<Index> first_rows() const override { return {size_t{1}, Index{0}}; }
 };
 
+void lower_first_rows(const Index* slots, size_t count, Index row, Index* first_of_slot) {
+#pragma GCC unroll 4
+  for (size_t i = 0; i < count; ++i) {
+    const std::atomic_ref first(first_of_slot[slots[i]]);
+    for (Index known = first.load(std::memory_order_relaxed); row + i < known;) [[unlikely]] {
+      if (first.compare_exchange_weak(known, row + i, std::memory_order_relaxed)) break;
+    }
+  }
+}
+
+// Each slot's first row, or kNoIndex. Most are among the first few rows per slot, which are simply stored,
+// backward. Ever longer stretches are then searched in parallel for the rest.
+Buffer<Index> find_first_rows(const KeyEncoder& keys) {
+  constexpr size_t kRowsPerSlot = 4;
+  Buffer<Index> first_of_slot(keys.range(), kNoIndex);
+  size_t done = std::min<size_t>(keys.rows(), kRowsPerSlot * keys.range());
+  for (size_t end = done, count = 0; end > 0; end -= count) {
+    Index room[kBlockRows];
+    count = std::min(end, tuning.block_rows);
+    const Index* slots = keys.encode_dense(end - count, count, room);
+    Index* first = first_of_slot.data();
+#pragma GCC unroll 4
+    for (size_t i = count; i-- > 0;) first[slots[i]] = end - count + i;
+  }
+  for (size_t stretch = 0;
+       done < keys.rows() && std::ranges::find(first_of_slot, kNoIndex) != first_of_slot.end();
+       done += stretch) {
+    stretch = std::min(std::max(2 * done, tuning.block_rows), keys.rows() - done);
+    parallel_ranges(stretch, tuning.morsel_rows, [&](size_t begin, size_t end) {
+      Index room[kBlockRows];
+      for_blocks(done + begin, done + end, [&](size_t at, size_t count) {
+        lower_first_rows(keys.encode_dense(at, count, room), count, at, first_of_slot.data());
+      });
+    });
+  }
+  return first_of_slot;
+}
+
 class Direct final : public Grouping {
  public:
-  explicit Direct(KeyEncoder keys)
-      : keys_(std::move(keys)), slot_of_group_(keys_.range()), first_rows_(keys_.range()) {
-    const size_t groups = find_first_rows();
-    first_rows_.truncate(groups);
+  explicit Direct(KeyEncoder keys) : keys_(std::move(keys)) {
+    order_groups(find_first_rows(keys_));
     pieces_ = {{.end = keys_.rows(),
-                .groups = groups,
+                .groups = first_rows_.size(),
                 .slots = keys_.range(),
-                .slot_of_group = {slot_of_group_.data(), groups}}};
+                .slot_of_group = slot_of_group_}};
   }
 
   std::string describe() const override {
@@ -44,46 +81,52 @@ class Direct final : public Grouping {
 
   Buffer<Index> first_rows() const override { return first_rows_; }
 
- private:
-  // New groups soon get rare, so ever longer stretches are searched in parallel for rows of unseen slots.
-  size_t find_first_rows() {
-    const size_t rows = keys_.rows();
-    const Buffer<Bool> seen(keys_.range(), 0);
-    size_t groups = 0;
-    const size_t step = std::max<size_t>(tuning.morsel_rows / 8, 1);
-    for (size_t done = 0, stretch = 0; done < rows && groups < seen.size(); done += stretch) {
-      stretch = std::min(std::clamp(done / 2, step, 128 * step), rows - done);
-      std::vector<Buffer<std::pair<Index, Index>>> candidates((stretch + step - 1) / step);
-      parallel_ranges(stretch, step, [&](size_t begin, size_t end) {
-        std::pair<Index, Index> found[kMorselRows / 8];
-        size_t size = 0;
-        Index room[kBlockRows];
-        for_blocks(done + begin, done + end, [&, known = seen.data()](size_t at, size_t count) {
-          const Index* slots = keys_.encode_dense(at, count, room);
-          Bool all_known = 1;
-          for (size_t i = 0; i < count; ++i) all_known &= known[slots[i]];
-          for (size_t i = 0; all_known == 0 && i < count; ++i) {
-            found[size] = {at + i, slots[i]};
-            size += 1 - known[slots[i]];
-          }
-        });
-        if (size > 0) candidates[begin / step] = Buffer<std::pair<Index, Index>>::copy_of({found, size});
+  Buffer<Index> groups_of(std::span<const Index> rows) const override {
+    const KeyEncoder keys = keys_.of_rows(rows);
+    const Buffer<Index> of_slot = group_of_slot(pieces_[0]);
+    Buffer<Index> groups(rows.size());
+    parallel_ranges(rows.size(), kMorselRows, [&](size_t begin, size_t end) {
+      for_blocks(begin, end, [&](size_t at, size_t count) {
+        gather(sizeof(Index), of_slot.data(), keys.encode_dense(at, count, &groups[at]), count, &groups[at]);
       });
-      for (const auto& found : candidates) {
-        for (const auto& [row, slot] : found) {
-          first_rows_[groups] = row;  // one past the end lands in the slack
-          slot_of_group_[groups] = slot;
-          groups += 1 - std::exchange(seen[slot], 1);
-        }
-      }
-    }
+    });
     return groups;
+  }
+
+ private:
+  void order_groups(const Buffer<Index>& first_of_slot) {
+    constexpr int kSlotBits = 32;
+    const Buffer<Word> room(2 * first_of_slot.size());
+    Word* words = room.data();
+    size_t groups = 0;
+    Word rows_seen = 0;
+    for (Word slot = 0; slot < first_of_slot.size(); ++slot) {
+      if (first_of_slot[slot] == kNoIndex) continue;
+      words[groups++] = Word{first_of_slot[slot]} << kSlotBits | slot;
+      rows_seen |= first_of_slot[slot];
+    }
+    sort_words({words, groups}, kSlotBits, kSlotBits + std::bit_width(rows_seen), words + groups);
+    first_rows_ = Buffer<Index>(groups);
+    slot_of_group_ = Buffer<Index>(groups);
+    vectorized([=, rows = first_rows_.data(), slots = slot_of_group_.data()] {
+      for (size_t group = 0; group < groups; ++group) rows[group] = words[group] >> kSlotBits;
+      for (size_t group = 0; group < groups; ++group) slots[group] = words[group];
+    });
   }
 
   KeyEncoder keys_;
   Buffer<Index> slot_of_group_;
   Buffer<Index> first_rows_;
 };
+
+constexpr size_t kMostGroups = 1 << 16;
+
+// Among n rows of g groups, at least about n^2 / 2g repeat a key. Looking saves a listing that would fail.
+bool seems_too_many(const KeyEncoder& keys) {
+  std::vector<Word> sample = sample_hashes(keys);
+  const size_t repeats = std::ranges::unique(sample).size();
+  return 5 * repeats * kMostGroups < 2 * sample.size() * sample.size();
+}
 
 class Listed final : public Grouping {
  public:
@@ -113,8 +156,8 @@ GroupingPtr group_directly(KeyEncoder keys) { return std::make_shared<Direct>(st
 
 // Each stripe numbers its own keys. Merging the stripes in order then numbers all by first appearance.
 GroupingPtr group_by_listing(const KeyEncoder& keys) {
-  constexpr size_t kMostGroups = 1 << 16;
   const size_t rows = keys.rows();
+  if (rows > 2 * kMostGroups && seems_too_many(keys)) return nullptr;
   const size_t step = std::max(tuning.stripe_rows, rows / (2 * static_cast<size_t>(threads())) + 1);
   std::vector<KeyTable> tables((rows + step - 1) / step, KeyTable(keys.width()));
   const Buffer<uint16_t> group_of_row(rows);

@@ -58,11 +58,9 @@ Frame filter(const VerbCall& call) {
     conditions.push_back(bind_condition(evaluation, condition, kLevel));
     all = all ? both(all, conditions.back()) : conditions.back();
   }
-  const Vector verdicts = evaluation.vectors({skips_nulls ? is_true(all) : all}, Level::Row)[0];
-  if (!all_set(verdicts.values().valid, verdicts.size()))
-    fail_on_nulls(call, evaluation, conditions, all, kLevel);
-  return call.frame.having_used(evaluation.grouping())
-      .keep(positions_of(verdicts.data<Bool>(), verdicts.size()));
+  const Reader verdicts(computable(evaluation.column(skips_nulls ? is_true(all) : all)));
+  if (verdicts.nullable()) fail_on_nulls(call, evaluation, conditions, all, kLevel);
+  return call.frame.having_used(evaluation.grouping()).keep(RowMask(verdicts));
 }
 
 Frame distinct(const VerbCall& call) {

@@ -33,7 +33,7 @@ Frame slice(const Frame& frame, Int start, Int stop) {
   };
   Term keep = start == 0 ? nullptr : bounded(Comparison::GreaterEqual, start);
   if (stop < kFarthest) keep = keep_if(keep, bounded(Comparison::Less, stop));
-  const Buffer<Index> rows = evaluation.rows_where(keep);
+  const RowMask rows = evaluation.rows_where(keep);
   return frame.having_used(evaluation.grouping()).keep(rows);
 }
 
@@ -67,10 +67,8 @@ Term within_best(const KeptRows& rows, Term key, size_t n) {
 // At least those rows. For a small n, a state per group sets the bar, and no row has to move.
 Term contenders(const KeptRows& rows, Term key, size_t n, bool largest) {
   if (key->type.lane == Lane::Text) {
-    key = elementwise<Text>({"prefix", arrow::int64(), {key}}, [](Text text) {
-      const Text start = text.substr(0, sizeof(Int));
-      return static_cast<Int>(__builtin_bswap64(padded_words<1>(start, start.size())[0]) ^ kSignBit);
-    });
+    key = elementwise<Text>({"prefix", arrow::int64(), {key}},
+                            [](Text text) { return static_cast<Int>(leading_bytes(text) ^ kSignBit); });
   }
   if (key->type.lane != Lane::Int) return rows.keep;
   key = largest ? retype(key, arrow::int64())
@@ -99,7 +97,7 @@ Frame sample(const VerbCall& call) {
       elementwise<Int>({"lot", arrow::int64(), {row_number}}, [seed = scramble(call.whole("seed"))](Int row) {
         return static_cast<Int>(scramble(seed + (row + 1) * 0x9e3779b97f4a7c15));
       });
-  const Buffer<Index> rows = evaluation.rows_where(within_best({evaluation.graph}, lot, call.whole("n", 0)));
+  const RowMask rows = evaluation.rows_where(within_best({evaluation.graph}, lot, call.whole("n", 0)));
   return call.frame.having_used(evaluation.grouping()).keep(rows);
 }
 
@@ -115,14 +113,18 @@ Frame best(const VerbCall& call) {
   KeptRows pickable{evaluation.graph, keep_valid(nullptr, value)};
   if (value->type.is(Family::Float))
     pickable.keep = keep_if(pickable.keep, compare(Comparison::Equal, value, value));
-  const Buffer<Index> candidates = evaluation.rows_where(contenders(pickable, as_key(value), n, kLargest));
+  const Buffer<Index> candidates =
+      evaluation.rows_where(contenders(pickable, as_key(value), n, kLargest)).positions();
 
   const GroupingPtr grouping = evaluation.grouping() ? evaluation.grouping() : frame.grouping();
   const Buffer<Index> groups = grouping->groups() > 1 ? grouping->groups_of(candidates) : Buffer<Index>();
   const Frame few({}, candidates.size());
   Evaluation among(few);
-  const SortColumns order(among, {{sortable(among.graph.input(take(values, {candidates}))), kLargest}});
-  const Arrangement sorted = order_rows(candidates.size(), groups.data(), grouping->groups(), order.keys());
+  const Reader keys =
+      sort_columns(among, {{sortable(among.graph.input(take(values, {candidates})))}})[0].values;
+  Vector holder;
+  const SortKey key{keys.read_all(holder), keys.lane(), kLargest};
+  const Arrangement sorted = order_rows(candidates.size(), groups.data(), grouping->groups(), {&key, 1});
   const Buffer<Bool> wins(candidates.size());
   parallel_ranges(grouping->groups(), kMorselRows, [&](size_t first, size_t last) {
     for (size_t group = first; group < last; ++group) {

@@ -22,12 +22,16 @@ void refuse_group_value(const Frame& frame, const Expr& key, Term term, std::str
   });
 }
 
+Frame sorted_whole(const Frame& frame, const std::vector<SortColumn>& keys) {
+  if (!is_sorted(keys))
+    return frame.with_rows_moved(frame.rows(),
+                                 [&](std::span<const Column> all) { return sorted_columns(all, keys); });
+  note([] { return "no row moves"; });
+  return frame;
+}
+
 Frame reordered(const Frame& frame, Evaluation& evaluation, std::vector<OrderKey> order) {
-  if (frame.keys().empty()) {
-    const Buffer<Index> rows =
-        order_rows(frame.rows(), nullptr, 1, SortColumns(evaluation, order).keys()).rows;
-    return frame.take({rows});
-  }
+  if (frame.keys().empty()) return sorted_whole(frame, sort_columns(evaluation, order));
   const Term sources = evaluation.graph.over_spans({"sources", arrow::uint32()}, {.order = std::move(order)},
                                                    Placement::Sources, nullptr);
   const Buffer<Index> positions = evaluation.arranged_vectors({sources}, Level::Row)[0].indices();
@@ -55,14 +59,16 @@ void require_keys(const std::vector<Expr>& keys) {
 
 }  // namespace
 
-SortColumns::SortColumns(Evaluation& evaluation, const std::vector<OrderKey>& order) {
+std::vector<SortColumn> sort_columns(Evaluation& evaluation, const std::vector<OrderKey>& order) {
+  std::vector<SortColumn> keys;
   for (const auto& [term, descending, nulls_first] : order) {
     const auto* input = term->as<Node::Input>();
-    const Vector computed =
-        input ? Vector() : holders_.emplace_back(evaluation.vectors({term}, Level::Row)[0]);
-    const Reader reader = input ? input->reader : Reader(computed, term->type.lane);
-    keys_.push_back({reader.read_all(holders_.emplace_back()), term->type.lane, descending, nulls_first});
+    const Column source = evaluation.graph.column_of(term);
+    keys.push_back(
+        {input ? input->reader : Reader(evaluation.vectors({term}, Level::Row)[0], term->type.lane),
+         descending, nulls_first, source && computable(source) == source ? source : nullptr});
   }
+  return keys;
 }
 
 Frame sort_rows(const Frame& frame, const std::vector<Expr>& keys, bool nulls_first) {
@@ -89,9 +95,9 @@ Frame cluster_rows(const Frame& frame, const std::vector<Expr>& keys) {
   if (clusters->strategy() == Strategy::Runs) {
     note([] { return "no row moves"; });
   } else if (frame.keys().empty()) {
-    const Buffer<Index> rows = rows_by_group(*clusters).rows;
+    const Reader groups(Vector(clusters->group_of_row()), Lane::Int);
     clusters.reset();  // the result can use its memory
-    clustered = frame.take({rows});
+    clustered = sorted_whole(frame, {{groups}});
   } else {
     const Term first_appearance =
         evaluation.graph.input(to_column(Vector(clusters->group_of_row()), arrow::uint32()));

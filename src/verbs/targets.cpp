@@ -98,8 +98,7 @@ Frame target_by_bounds(const VerbCall& call) {
   for (OrderKey& key : order) key.nulls_first = call.text("nulls") == "first";
   const Buffer<uint16_t> targets(call.frame.rows());
   uint16_t reached = 0;
-  for (const Index row :
-       order_rows(together.rows(), nullptr, 1, SortColumns(evaluation, order).keys()).rows) {
+  for (const Index row : sorted_rows(sort_columns(evaluation, order), 0, together.rows())) {
     if (row < bounds.rows()) {
       ++reached;
     } else {

@@ -4,6 +4,7 @@
 #include "exec/casting.h"
 #include "exec/evaluation.h"
 #include "keys/order.h"
+#include "keys/sorter.h"
 
 namespace shoal {
 
@@ -74,15 +75,7 @@ Frame contenders_for_head(const Frame& frame, const Expr& first_key, bool nulls_
 Frame sort_rows(const Frame& frame, const std::vector<Expr>& keys, bool nulls_first = false);
 Frame cluster_rows(const Frame& frame, const std::vector<Expr>& keys);
 
-/// Terms as whole columns in memory, for `order_rows`.
-class SortColumns {
- public:
-  SortColumns(Evaluation& evaluation, const std::vector<OrderKey>& order);
-  std::span<const SortKey> keys() const { return keys_; }
-
- private:
-  std::vector<Vector> holders_;
-  std::vector<SortKey> keys_;
-};
+/// The keys of an order, computed for every row.
+std::vector<SortColumn> sort_columns(Evaluation& evaluation, const std::vector<OrderKey>& order);
 
 }  // namespace shoal

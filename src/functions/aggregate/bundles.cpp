@@ -1,4 +1,4 @@
-// Plain sums over the same rows keep their states side by side, so that one vector addition updates them
+// Plain sums keep their states side by side, so that one vector addition updates them
 // all. A mean then costs about as much as a sum, and each group takes one cache line, not several.
 
 #include <array>
@@ -31,27 +31,43 @@ class Bundle {
         width_(std::bit_ceil(parts_)),
         discard_(slots),
         states_((slots + 1) * width_, 0) {
+    if (std::ranges::count(sums, sums[0]->rows.keep, [](Term sum) { return sum->rows.keep; }) <
+        std::ssize(sums))
+      masked_ = Buffer<Int>(parts_ * kBlockRows);
     auto sums_floats = [](Term sum) { return sum->type.lane == Lane::Float; };
     const bool has_floats = std::ranges::any_of(sums, sums_floats);
     // Counts are exact as floats too, so they and the padding go along with the others.
     for (size_t part = 0; part < kWidest; ++part) {
       is_float_[part] =
           part < parts_ && !sums[part]->arguments.empty() ? sums_floats(sums[part]) : has_floats;
-      columns_[part] = is_float_[part] ? static_cast<const void*>(kFloatOnes.data()) : kIntOnes.data();
+      columns_[part] = ones(part);
     }
   }
 
   void add(size_t part, Slots slots, const Bool* keep, Inputs arguments, size_t count) {
-    if (!arguments.empty()) columns_[part] = arguments[0].data;
+    columns_[part] = arguments.empty() ? ones(part) : arguments[0].data;
+    if (keep && !masked_.empty()) {
+      vectorized([=, from = static_cast<const Int*>(columns_[part]), to = &masked_[part * kBlockRows]] {
+        for (size_t i = 0; i < count; ++i) to[i] = from[i] & -Int{keep[i]};
+      });
+      columns_[part] = &masked_[part * kBlockRows];
+      keep = nullptr;
+    }
     if (part + 1 < parts_) return;
     if (slots.uniform) return add_to_slot(slots.of_row[0], keep, count);
     width_ == 2 ? add_rows<2>(slots, keep, count) : add_rows<kWidest>(slots, keep, count);
   }
 
+  // The first part merges all, while their lines are in cache.
   void merge(size_t part, const Bundle& later) {
-    with_part(part, [&]<class T>(T* states) {
-      const T* others = reinterpret_cast<const T*>(later.states_.data()) + part;
-      for (size_t slot = 0; slot < discard_; ++slot) states[slot * width_] += others[slot * width_];
+    for_blocks(0, part == 0 ? discard_ : 0, [&](size_t begin, size_t count) {
+      for (size_t each = 0; each < parts_; ++each) {
+        with_part(each, [&]<class T>(T* states) {
+          const T* others = reinterpret_cast<const T*>(later.states_.data()) + each;
+          for (size_t slot = begin; slot < begin + count; ++slot)
+            states[slot * width_] += others[slot * width_];
+        });
+      }
     });
   }
 
@@ -64,6 +80,10 @@ class Bundle {
   }
 
  private:
+  const void* ones(size_t part) const {
+    return is_float_[part] ? static_cast<const void*>(kFloatOnes.data()) : kIntOnes.data();
+  }
+
   template <class Visit>
   void with_part(size_t part, Visit visit) const {
     is_float_[part] ? visit(reinterpret_cast<Float*>(&states_[part])) : visit(&states_[part]);
@@ -112,6 +132,8 @@ class Bundle {
   size_t width_;
   Index discard_;
   Buffer<Int> states_;
+  // Where the sums skip different rows, each adds zeros for them, which changes no bit.
+  Buffer<Int> masked_;
   std::array<const void*, kWidest> columns_{};
   std::array<bool, kWidest> is_float_{};
 };
@@ -150,7 +172,7 @@ Reducers make_reducers(const Terms& reductions, size_t slots) {
     for (size_t index = first;
          slots > 1 && reductions[first]->is_plain_sum && index < reductions.size() && sums.size() < kWidest;
          ++index) {
-      if (!reductions[index]->is_plain_sum || reductions[index]->rows != reductions[first]->rows) continue;
+      if (!reductions[index]->is_plain_sum) continue;
       members.push_back(index);
       sums.push_back(reductions[index]);
     }

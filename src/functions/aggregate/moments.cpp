@@ -7,22 +7,26 @@ namespace {
 
 /// Variance's update and merge, for two columns.
 struct Comoments {
-  Float count = 0;
+  // Neighbours are updated together, as vectors.
   Float x_mean = 0;
   Float y_mean = 0;
   Float xx = 0;
   Float yy = 0;
   Float xy = 0;
+  Float count = 0;
 
   void add(Float x, Float y) {
-    const Float share = 1 / ++count;
-    const Float x_step = x - x_mean;
-    const Float y_step = y - y_mean;
-    x_mean += x_step * share;
-    y_mean += y_step * share;
-    xx += x_step * (x - x_mean);
-    yy += y_step * (y - y_mean);
-    xy += x_step * (y - y_mean);
+    using Two [[gnu::vector_size(16), gnu::aligned(8), gnu::may_alias]] = Float;
+    auto& means = reinterpret_cast<Two&>(x_mean);
+    auto& squares = reinterpret_cast<Two&>(xx);
+    auto& product_and_count = reinterpret_cast<Two&>(xy);
+    const Two steps = Two{x, y} - means;
+    const Two moved = means + steps * (1 / (count + 1));
+    const Two rests = Two{x, y} - moved;
+    const Two new_squares = squares + steps * rests;
+    product_and_count += Two{steps[0] * rests[1], 1};
+    squares = new_squares;
+    means = moved;
   }
 
   void merge(const Comoments& later) {

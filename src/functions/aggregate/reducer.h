@@ -115,7 +115,7 @@ class StateReducer final : public Reducer {
 using Reducers = std::vector<std::unique_ptr<Reducer>>;
 
 /// A reducer for each of a pass's reductions. They are to be given every block in this order, since plain
-/// sums over the same rows may share their states and one loop.
+/// sums may share their states and one loop.
 Reducers make_reducers(const Terms& reductions, size_t slots);
 
 /// The guard for what an aggregate or a window reads: all rows of each group that takes the branch anywhere.

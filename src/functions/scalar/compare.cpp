@@ -1,6 +1,8 @@
 // Comparisons by value, exact across types.
 
 #include <cmath>
+#include <map>
+#include <ranges>
 
 #include "core/bits.h"
 #include "core/text.h"
@@ -177,23 +179,13 @@ Term hash_members(const Step& step, const std::vector<T>& members) {
   return elementwise<T>(step, [slot_of](T value) -> Bool { return slot_of(value) != kNoIndex; });
 }
 
-// Lists are looked up, where all the items are constants of the value's own kind.
-std::optional<Term> search_list(Term x, const Terms& items) {
-  constexpr size_t kFewItems = 2;
+Term search_members(Term x, const Terms& constants) {
   constexpr Int kNear = 1 << 16;
-  x = decode(x);
-  auto suits = [&](Term item) {
-    return item->level == Level::Constant && !item->nullable && item->type.family == x->type.family &&
-           item->type.lane == x->type.lane && item->type.tick() == x->type.tick() &&
-           item->type.scale() == x->type.scale() && item->type.zone().empty() == x->type.zone().empty();
-  };
-  if (items.size() <= kFewItems || x->type.is(Family::Opaque) || !std::ranges::all_of(items, suits))
-    return std::nullopt;
   return with_lane(x->type.lane, [&]<class T>(T) {
     Step step{"in", arrow::boolean(), {x}};
     std::vector<T> members;
-    for (const Term item : items) {
-      step.name += fmt::format(" {}", item->id);
+    for (const Term item : constants) {
+      fmt::format_to(std::back_inserter(step.name), " {}", item->id);
       const T value = item->value<T>().value_or(T{});
       if (value == value) members.push_back(value);  // NOLINT(misc-redundant-expression): NaN equals nothing
     }
@@ -206,18 +198,43 @@ std::optional<Term> search_list(Term x, const Terms& items) {
   });
 }
 
+// Whether `x` is among the items, as several tests. Constants that compare with the same form of it are
+// looked up together.
+Terms membership_tests(Term x, const Terms& items) {
+  constexpr size_t kFewItems = 2;
+  const Term values = decode(x);
+  auto is_alike = [&](const Type& type) {
+    const Type& own = values->type;
+    return type.family == own.family && type.lane == own.lane && type.tick() == own.tick() &&
+           type.scale() == own.scale() && type.zone().empty() == own.zone().empty();
+  };
+  Terms tests;
+  std::map<size_t, std::pair<Term, Terms>> constants;  // by the id of the form
+  for (const Term item : items) {
+    const bool may_look_up = items.size() > kFewItems && item->level == Level::Constant && !item->nullable &&
+                             !values->type.is(Family::Opaque);
+    const Terms alike = !may_look_up           ? Terms()
+                        : is_alike(item->type) ? Terms{values, item}
+                                               : made_alike(values, item, true);
+    if (alike.empty() || alike[1]->level != Level::Constant || alike[1]->nullable) {
+      tests.push_back(compare(Comparison::Equal, x, item));
+    } else {
+      constants.try_emplace(alike[0]->id, alike[0], Terms()).first->second.second.push_back(alike[1]);
+    }
+  }
+  for (const auto& [form, members] : std::views::values(constants))
+    tests.push_back(search_members(form, members));
+  return tests;
+}
+
 Term is_in(Call& call) {
   const Term x = call["a"];
   if (expanded(call.expr("b")).node().kind != Syntax::List)
     call.reject("b", "in needs a list in square brackets, such as [1, 2].");
   Terms items;
   for (const Expr& item : items_of(call.expr("b"))) items.push_back(call.binder.bind(item));
-  if (const auto found = search_list(x, items)) return *found;
   Term found = items.empty() ? mask(call.graph.constant(Bool{0}), is_valid(x)) : nullptr;
-  for (const Term item : items) {
-    const Term equal = compare(Comparison::Equal, x, item);
-    found = found ? either(found, equal) : equal;
-  }
+  for (const Term test : membership_tests(x, items)) found = found ? either(found, test) : test;
   return found;
 }
 

@@ -6,7 +6,7 @@
 
 #include "core/column.h"
 #include "functions/scalar/elementwise.h"
-#include "keys/order.h"
+#include "keys/sorter.h"
 
 namespace shoal {
 namespace {
@@ -119,11 +119,10 @@ Term sortable(Term term) {
   if (term->type.arrow->id() == arrow::Type::DECIMAL256)
     return look_up_in(term, wide_decimal_keys(term->type.levels));
   if (!term->type.is(Family::Dictionary) || term->type.is_ordered_dictionary()) return comparable(term);
-  const Reader levels(term->type.levels);
-  Vector holder;
-  const SortKey key{levels.read_all(holder), levels.lane()};
-  const Buffer<Index> sorted = order_rows(levels.size(), nullptr, 1, {&key, 1}).rows;
-  const Vector ranks(Lane::Int, levels.size());
+  const SortColumn levels{Reader(term->type.levels)};
+  if (is_sorted({&levels, 1})) return retype(term, arrow::uint32());
+  const Buffer<Index> sorted = sorted_rows({&levels, 1}, 0, levels.values.size());
+  const Vector ranks(Lane::Int, sorted.size());
   for (size_t rank = 0; rank < sorted.size(); ++rank)
     ranks.data<Int>()[sorted[rank]] = static_cast<Int>(rank);
   return look_up({"rank of level", arrow::uint32(), {term}}, ranks.values(), ranks.size(),

@@ -28,31 +28,39 @@ struct Lookup {
   Buffer<Index> own;
   bool is_unique = false;
   /// The rows of the larger table that `found` speaks of, or absent for all.
-  std::optional<Buffer<Index>> rows;
+  std::optional<RowMask> rows;
   Buffer<Index> found;
 };
 
 Lookup look_up(std::vector<KeyColumns> keys, const Bool* usable, bool all_rows);
 
+bool is_dictionary(const Column& column) { return column->type()->id() == arrow::Type::DICTIONARY; }
+
+Column codes_of(const Column& dictionary) {
+  arrow::ArrayVector indices;
+  for (const auto& chunk : dictionary->chunks())
+    indices.push_back(static_cast<const arrow::DictionaryArray&>(*chunk).indices());
+  const auto& index_type = static_cast<const arrow::DictionaryType&>(*dictionary->type()).index_type();
+  return std::make_shared<arrow::ChunkedArray>(indices, index_type);
+}
+
 // Coding the smaller side by the larger one's dictionary saves decoding the larger.
 KeyColumns in_codes_of_larger(const KeyColumns& key) {
   const Column levels = Type(key.large).levels;
-  const Reader small(key.small);
-  const Vector codes(look_up({{levels, key.small, key.type}}, nullptr, true).found);
+  if (is_dictionary(key.small) && levels->Equals(*Type(key.small).levels))
+    return {codes_of(key.small), codes_of(key.large), arrow::int64()};
+  const Column values = decoded(key.small);
+  const Reader small(values);
+  const Vector codes(look_up({{levels, values, key.type}}, nullptr, true).found);
   const Vector numbers(Lane::Int, codes.size());
   Block block;
   for_blocks(0, codes.size(), [&](size_t at, size_t count) {
-    const Values values = small.stored(at, count, block.room());
+    const Bool* valid = small.stored(at, count, block.room()).valid;
     for (size_t i = 0; i < count; ++i)
       block.room().as<Int>()[i] = std::min<Int>(codes.data<Index>()[at + i], levels->length());
-    numbers.write(at, count, {block.data, values.valid}, Storage::I64);
+    numbers.write(at, count, {block.data, valid}, Storage::I64);
   });
-  arrow::ArrayVector indices;
-  for (const auto& chunk : key.large->chunks())
-    indices.push_back(static_cast<const arrow::DictionaryArray&>(*chunk).indices());
-  const auto& index_type = static_cast<const arrow::DictionaryType&>(*key.large->type()).index_type();
-  return {to_column(numbers, arrow::int64()), std::make_shared<arrow::ChunkedArray>(indices, index_type),
-          arrow::int64()};
+  return {to_column(numbers, arrow::int64()), codes_of(key.large), arrow::int64()};
 }
 
 // Widths and layouts may differ, since a Reader hides them. Units and lanes may not.
@@ -61,7 +69,7 @@ Reader reader_as(const Column& column, const Type& type) {
   const bool reads_alike = !own.is(Family::Null) && own.lane == type.lane && own.tick() == type.tick() &&
                            own.scale() == type.scale();
   const Reader reader(reads_alike ? column : convert_column(column, type.arrow));
-  return type.storage == Storage::U64 ? reader.as(Lane::Int) : reader;
+  return is_int_as_key(type) ? reader.as(Lane::Int) : reader;
 }
 
 Lookup probe(const KeyIndex& index, std::span<const Reader> keys, bool all_rows) {
@@ -73,25 +81,20 @@ Lookup probe(const KeyIndex& index, std::span<const Reader> keys, bool all_rows)
                     [&](size_t begin, size_t end) { index.find(keys, begin, end, &lookup.found[begin]); });
     return lookup;
   }
-  // Each morsel lists its hits, so that few hits take little memory.
-  std::vector<Buffer<Index>> hit_rows(rows / tuning.morsel_rows + 1);
-  std::vector<Buffer<Index>> hit_keys(hit_rows.size());
-  parallel_ranges(rows, tuning.morsel_rows, [&](size_t begin, size_t end) {
-    if (!index.may_find(keys, begin, end - begin)) return;
-    const Buffer<Index> found(end - begin);
+  // Each stretch lists its hits, so that few hits take little memory.
+  std::vector<Buffer<Index>> hit_keys(rows / RowMask::stretch_rows() + 1);
+  lookup.rows.emplace(rows, [&](size_t begin, size_t end, Bool* is_hit) {
+    if (!index.may_find(keys, begin, end - begin)) return false;
+    Buffer<Index> found(end - begin);
     index.find(keys, begin, end, found.data());
-    const Buffer<Bool> is_hit(end - begin);
-    flag_present(found.data(), found.size(), true, is_hit.data());
-    const Buffer<Index>& listed = hit_rows[begin / tuning.morsel_rows] =
-        Buffer<Index>(count_set(is_hit.data(), is_hit.size()));
-    list_set(is_hit.data(), is_hit.size(), 0, listed.data());
-    const Buffer<Index>& keys_found = hit_keys[begin / tuning.morsel_rows] = Buffer<Index>(listed.size());
-    Reader(Vector(found), Lane::Int).gather(listed.data(), listed.size(), false, {keys_found.data()}, true);
-    vectorized([=, all = std::span(listed), by = static_cast<Index>(begin)] {
-      for (Index& row : all) row += by;
-    });
+    flag_present(found.data(), found.size(), true, is_hit);
+    const Buffer<uint8_t> bits((found.size() + 7) / 8);
+    pack_bits(is_hit, found.size(), bits.data());
+    found.truncate(compress(sizeof(Index), found.data(), bits.data(), found.size(), found.data()));
+    hit_keys[begin / RowMask::stretch_rows()] =
+        2 * found.size() > end - begin ? found : Buffer<Index>::copy_of(found);
+    return true;
   });
-  lookup.rows = joined(hit_rows);
   lookup.found = joined(hit_keys);
   return lookup;
 }
@@ -124,8 +127,9 @@ Lookup look_up(std::vector<KeyColumns> keys, const Bool* usable, bool all_rows) 
   std::vector<Reader> small;
   std::vector<Reader> large;
   for (KeyColumns& key : keys) {
-    key = {decoded(computable(key.small)), computable(key.large), key.type};
-    if (key.large->type()->id() == arrow::Type::DICTIONARY) key = in_codes_of_larger(key);
+    key = {computable(key.small), computable(key.large), key.type};
+    if (is_dictionary(key.large)) key = in_codes_of_larger(key);
+    key.small = decoded(key.small);
     small.push_back(reader_as(key.small, key.type));
     large.push_back(reader_as(key.large, key.type));
   }
@@ -192,7 +196,7 @@ Matches match_equal(const MatchRequest& request) {
             one_each ? std::nullopt : std::optional(into_lists(lookup.own, right.rows()))};
   }
   GroupedRows lists = into_lists(lookup.found, left.rows());
-  if (lookup.rows) lists.rows = Vector(*lookup.rows).pick(lists.rows).indices();
+  if (lookup.rows) lists.rows = Vector(lookup.rows->positions()).pick(lists.rows).indices();
   return {.lists = lookup.is_unique ? counting(left.rows()) : lookup.own, .right = lists};
 }
 

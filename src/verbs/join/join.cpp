@@ -118,8 +118,8 @@ Frame join(const VerbCall& call) {
       .bytes_per_pair = bytes_per_row(left) + bytes_per_row(added) + 2 * sizeof(Index)};
   const Matches matches = match(request);
   if (drops_nothing && (how == Inner || how == Right || how == Semi)) {
-    refuse_unmatched(call, left, left_rows_with(matches, false), conditions.columns(&JoinCondition::left),
-                     "left");
+    refuse_unmatched(call, left, left_rows_with(matches, false).positions(),
+                     conditions.columns(&JoinCondition::left), "left");
   }
   if (only_filters) return left.keep(left_rows_with(matches, how == Semi));
   Pairs pairs = make_pairs(request, matches, keeps_left);
@@ -128,7 +128,9 @@ Frame join(const VerbCall& call) {
                      conditions.columns(&JoinCondition::right), "right");
   }
 
-  Frame result = pairs.left ? left.keep(*pairs.left) : left;
+  Frame result = left;
+  if (const auto* mask = std::get_if<RowMask>(&pairs.left)) result = left.keep(*mask);
+  if (const auto* rows = std::get_if<Buffer<Index>>(&pairs.left)) result = left.keep(*rows);
   if (how == Right || how == Full) {
     const Buffer<Index> extra = unpaired_right_rows(pairs, right.rows());
     result = with_right_only_rows(result, right, extra, conditions);

@@ -6,14 +6,13 @@ namespace shoal {
 
 /// For each left row, the right rows that match it, ascending. Left rows with the same matches share them.
 struct Matches {
-  /// The left rows that `lists` speaks of, ascending; the others match nothing. Absent for all rows.
-  std::optional<Buffer<Index>> left_rows;
+  /// The left rows that `lists` speaks of; the others match nothing. Absent for all rows.
+  std::optional<RowMask> left_rows;
   /// For each of those, the number of its list of right rows, or kNoIndex.
   Buffer<Index> lists;
   /// Absent where each list is the one right row of that number.
   std::optional<GroupedRows> right;
 
-  Index left_row(size_t position) const { return left_rows ? (*left_rows)[position] : position; }
   size_t size_of(Index list) const {
     return list == kNoIndex ? 0 : right ? right->starts[list + 1] - right->starts[list] : 1;
   }

@@ -5,13 +5,14 @@
 #include <numeric>
 
 #include "core/bits.h"
+#include "core/simd.h"
 #include "core/threads.h"
 #include "exec/context.h"
 
 namespace shoal {
 namespace {
 
-// The left row whose key makes most pairs, and how many.
+// The position in `lists` whose key makes most pairs, and how many.
 std::pair<Index, Wide> busiest_key(const Matches& matches) {
   std::vector<uint64_t> pairs(matches.right ? matches.right->starts.size() : 0);
   std::pair<Index, Wide> busiest(0, 0);
@@ -19,7 +20,7 @@ std::pair<Index, Wide> busiest_key(const Matches& matches) {
     const Index list = matches.lists[position];
     if (list >= pairs.size()) continue;
     pairs[list] += matches.size_of(list);
-    if (pairs[list] > busiest.second) busiest = {matches.left_row(position), pairs[list]};
+    if (pairs[list] > busiest.second) busiest = {position, pairs[list]};
   }
   return busiest;
 }
@@ -27,13 +28,28 @@ std::pair<Index, Wide> busiest_key(const Matches& matches) {
 Pairs expand(const MatchRequest& request, const Matches& matches, bool keeps_unmatched) {
   const size_t step = std::min(tuning.morsel_rows, 4 * kBlockRows);
   const size_t least = keeps_unmatched ? 1 : 0;
+  const Buffer<Index> left_rows = matches.left_rows ? matches.left_rows->positions() : Buffer<Index>();
+  auto left_row = [rows = left_rows.data()](size_t position) -> Index {
+    return rows ? rows[position] : position;
+  };
+  // Where each position's matches lie is looked up once, since the lists come in no order.
+  const Buffer<std::pair<Index, Index>> found(matches.lists.size());
   std::vector<uint64_t> starts(matches.lists.size() / step + 2);
   std::atomic<bool> one_each = true;
   parallel_ranges(matches.lists.size(), step, [&](size_t begin, size_t end) {
     uint64_t total = 0;
     bool single = true;
+    const Index* lists = matches.lists.data();
+    const Index* list_starts = matches.right->starts.data();
+    auto* own = found.data();
     for (size_t position = begin; position < end; ++position) {
-      const size_t size = std::max(matches.size_of(matches.lists[position]), least);
+      const Index list = lists[position];
+      own[position] = list == kNoIndex
+                          ? std::pair<Index, Index>()
+                          : std::pair(list_starts[list], list_starts[list + 1] - list_starts[list]);
+    }
+    for (size_t position = begin; position < end; ++position) {
+      const size_t size = std::max<size_t>(own[position].second, least);
       total += size;
       single &= size == 1;
     }
@@ -41,35 +57,40 @@ Pairs expand(const MatchRequest& request, const Matches& matches, bool keeps_unm
     if (!single) one_each = false;
   });
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  check_join_size(request, starts.back(), true, [&] { return busiest_key(matches); });
+  check_join_size(request, starts.back(), true, [&] {
+    const auto [position, pairs] = busiest_key(matches);
+    return std::pair(left_row(position), pairs);
+  });
 
   const Buffer<Index> left(starts.back());
   const Buffer<Index> right(starts.back());
   parallel_ranges(matches.lists.size(), step, [&](size_t begin, size_t end) {
     constexpr size_t kAhead = 16;
-    constexpr size_t kShortList = 8;
+    constexpr size_t kShortList = 16;
     static constexpr Index kNoMatch[kShortList] = {kNoIndex};
-    size_t at = starts[begin / step];
-    for (size_t position = begin; position < end; ++position) {
-      if (const Index& next = matches.lists[std::min(position + kAhead, end - 1)]; next != kNoIndex)
-        __builtin_prefetch(matches.rows_of(next));
-      const Index& list = matches.lists[position];
-      const size_t size = matches.size_of(list);
-      const Index* rows = size > 0 ? matches.rows_of(list) : kNoMatch;
-      const size_t made = std::max(size, least);
-      // Short lists are copied in one step, without a branch on their length, while there is room behind.
-      if (made <= kShortList && at + kShortList <= starts[begin / step + 1]) {
-        std::fill_n(&left[at], kShortList, matches.left_row(position));
-        std::memcpy(&right[at], rows, kShortList * sizeof(Index));
-      } else {
-        std::fill_n(&left[at], made, matches.left_row(position));
-        std::copy_n(rows, made, &right[at]);
+    vectorized([=, first = starts[begin / step], limit = starts[begin / step + 1], own = found.data(),
+                listed = matches.right->rows.data(), lefts = left.data(), rights = right.data()] {
+      size_t at = first;
+      for (size_t position = begin; position < end; ++position) {
+        __builtin_prefetch(listed + own[std::min(position + kAhead, end - 1)].first);
+        const auto [start, size] = own[position];
+        const Index* rows = size > 0 ? listed + start : kNoMatch;
+        const size_t made = std::max<size_t>(size, least);
+        // Short lists are copied in one step, without a branch on their length, while there is room behind.
+        if (made <= kShortList && at + kShortList <= limit) {
+          std::fill_n(lefts + at, kShortList, left_row(position));
+          std::memcpy(rights + at, rows, kShortList * sizeof(Index));
+        } else {
+          std::fill_n(lefts + at, made, left_row(position));
+          std::copy_n(rows, made, rights + at);
+        }
+        at += made;
       }
-      at += made;
-    }
+    });
   });
-  return {one_each && left.size() == request.left.rows() ? std::nullopt : std::optional(left),
-          {right, keeps_unmatched}};
+  Pairs pairs{.right = {right, keeps_unmatched}};
+  if (!one_each || left.size() != request.left.rows()) pairs.left = left;
+  return pairs;
 }
 
 }  // namespace
@@ -94,24 +115,21 @@ void check_join_size(const MatchRequest& request, Wide rows, bool is_exact,
 
 Pairs make_pairs(const MatchRequest& request, const Matches& matches, bool keeps_unmatched) {
   if (matches.right) return expand(request, matches, keeps_unmatched);
-  if (keeps_unmatched) return {std::nullopt, {matches.lists, true}};
-  const Buffer<Index> left = left_rows_with(matches, true);
-  const bool all_listed_match = left.size() == matches.lists.size();
-  return {left.size() == request.left.rows() ? std::nullopt : std::optional(left),
-          {all_listed_match ? matches.lists : Vector(matches.lists).pick(left).indices()}};
+  if (keeps_unmatched) return {.right = {matches.lists, true}};
+  const RowMask left = left_rows_with(matches, true);
+  const bool all_listed_match = left.kept() == matches.lists.size();
+  return {left, {all_listed_match ? matches.lists : Vector(matches.lists).pick(left.positions()).indices()}};
 }
 
-Buffer<Index> left_rows_with(const Matches& matches, bool matched) {
+RowMask left_rows_with(const Matches& matches, bool matched) {
   if (matches.left_rows) return *matches.left_rows;
-  const Buffer<Bool> flags(matches.lists.size());
-  parallel_ranges(flags.size(), kMorselRows, [&](size_t begin, size_t end) {
-    const Index* lists = matches.lists.data();
-    Bool* flag = flags.data();
-    if (!matches.right) flag_present(lists + begin, end - begin, matched, flag + begin);
-    for (size_t row = begin; row < end && matches.right; ++row)
-      flag[row] = (matches.size_of(lists[row]) > 0) == matched;
-  });
-  return positions_of(flags.data(), flags.size());
+  return {matches.lists.size(), [&](size_t begin, size_t end, Bool* flags) {
+            const Index* lists = &matches.lists[begin];
+            if (!matches.right) flag_present(lists, end - begin, matched, flags);
+            for (size_t i = 0; i < end - begin && matches.right; ++i)
+              flags[i] = (matches.size_of(lists[i]) > 0) == matched;
+            return true;
+          }};
 }
 
 Buffer<Index> unpaired_right_rows(const Pairs& pairs, size_t rows) {

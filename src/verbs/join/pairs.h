@@ -1,13 +1,15 @@
 #pragma once
 
+#include <variant>
+
 #include "verbs/join/matches.h"
 
 namespace shoal {
 
 /// The rows of a join: in left order, and each left row's matches in right order.
 struct Pairs {
-  /// Absent where every left row stands once.
-  std::optional<Buffer<Index>> left;
+  /// A mask where no left row stands twice, and nothing where each stands once.
+  std::variant<std::monostate, RowMask, Buffer<Index>> left;
   Selection right;
 };
 
@@ -15,7 +17,7 @@ struct Pairs {
 Pairs make_pairs(const MatchRequest& request, const Matches& matches, bool keeps_unmatched);
 
 /// The left rows that have a match, or those that have none.
-Buffer<Index> left_rows_with(const Matches& matches, bool matched);
+RowMask left_rows_with(const Matches& matches, bool matched);
 
 /// The right rows that no pair has.
 Buffer<Index> unpaired_right_rows(const Pairs& pairs, size_t rows);

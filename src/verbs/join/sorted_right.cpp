@@ -47,13 +47,6 @@ Bound make_bound(const Frame& left, const Frame& right, const JoinCondition& con
   return bound;
 }
 
-template <class T>
-Buffer<T> picked(const Buffer<T>& values, const Buffer<Index>& rows) {
-  Buffer<T> result(rows.size());
-  gather(sizeof(T), values.data(), rows.data(), rows.size(), result.data());
-  return result;
-}
-
 }  // namespace
 
 SortedRight::SortedRight(const MatchRequest& request, const Matches& equal)
@@ -64,7 +57,8 @@ SortedRight::SortedRight(const MatchRequest& request, const Matches& equal)
     bounds_.push_back(make_bound(request.left, request.right, condition, left_usable_, usable));
   }
   sort(equal, usable);
-  for (Bound& bound : bounds_) bound.right = picked(bound.right, rows_);
+  for (Bound& bound : bounds_)
+    bound.right = {Vector::picked({bound.right.data()}, Storage::I64, rows_).memory(), rows};
   make_buckets();
   if (bounds_.size() > 1) summarize_second();
 }

@@ -44,7 +44,7 @@ void drop_distant(const MatchRequest& request, const Expr& within, const Buffer<
     return negate(
         is_true(compare(Comparison::LessEqual, looks_back ? subtract(a, b) : subtract(b, a), limit)));
   });
-  for (const Index row : evaluation.rows_where(too_far)) closest[row] = kNoIndex;
+  for (const Index row : evaluation.rows_where(too_far).positions()) closest[row] = kNoIndex;
 }
 
 /// Lists the matches of all left rows, a morsel at a time.

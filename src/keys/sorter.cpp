@@ -1,0 +1,160 @@
+#include "keys/sorter.h"
+
+#include <atomic>
+#include <cstring>
+
+#include "core/simd.h"
+#include "core/text.h"
+#include "core/text_builder.h"
+#include "core/threads.h"
+#include "keys/order.h"
+#include "keys/ranges.h"
+
+namespace shoal {
+namespace {
+
+// Up to this many pieces' worth of rows, taking them at random costs less than splitting them.
+constexpr size_t kFewestPieces = 6;
+
+// Settles the pairs of neighbours that are still `tied`. Returns whether none is the wrong way round.
+template <class T>
+bool neighbours_rise(const SortColumn& key, Values values, size_t pairs, Bool* tied) {
+  return vectorized([=, direction = key.descending ? -1 : 1, nulls = key.nulls_first ? -1 : 1] {
+    Bool falls = 0;
+    for (size_t i = 0; i < pairs; ++i) {
+      const int by_value = direction * compare_keys(values.as<T>()[i], values.as<T>()[i + 1]);
+      const int order =
+          values.has(i) && values.has(i + 1) ? by_value : nulls * (values.has(i + 1) - values.has(i));
+      falls |= tied[i] & Bool{order > 0};
+      tied[i] &= Bool{order == 0};
+    }
+    return falls == 0;
+  });
+}
+
+bool is_sorted(std::span<const SortColumn> keys, size_t begin, size_t end) {
+  auto rises = [&](size_t first, size_t pairs) {
+    Block block;
+    Bool tied[kBlockRows];
+    std::fill_n(tied, pairs, 1);
+    return std::ranges::all_of(keys, [&](const SortColumn& key) {
+      const Values values = key.values.read(first, pairs + 1, block.room());
+      return with_lane(key.values.lane(),
+                       [&]<class T>(T) { return neighbours_rise<T>(key, values, pairs, tied); });
+    });
+  };
+  const size_t pairs = std::max<size_t>(end - begin, 1) - 1;
+  // Most tables show their disorder at once.
+  constexpr size_t kGlance = 16;
+  if (pairs > 0 && !rises(begin, std::min(pairs, kGlance))) return false;
+  std::atomic<bool> sorted = true;
+  parallel_ranges(pairs, tuning.morsel_rows, [&](size_t from, size_t to) {
+    for (size_t at = from; at < to && sorted; at += kBlockRows - 1) {
+      if (!rises(begin + at, std::min(kBlockRows - 1, to - at))) sorted = false;
+    }
+  });
+  return sorted;
+}
+
+// The values from `begin` on get the ones at `begin + rows[i]`.
+void permute(const Vector& values, size_t begin, std::span<const Index> rows) {
+  const Vector before(values.storage(), rows.size());
+  parallel_ranges(rows.size(), 2 * tuning.morsel_rows, [&](size_t from, size_t to) {
+    before.write(from, to - from, values.values(begin + from), values.storage());
+  });
+  const Reader reader(before, Lane::Int);
+  parallel_ranges(rows.size(), 2 * tuning.morsel_rows, [&](size_t from, size_t to) {
+    Bool* valid = reader.nullable() ? values.valid() + begin + from : nullptr;
+    reader.gather(&rows[from], to - from, false, {values.at(begin + from), valid});
+  });
+}
+
+// No `rows` means as they stand.
+Column texts_in_order(const Type& type, Values texts, size_t count, std::span<const Index> rows) {
+  return text_column(type, count, 2 * kMorselRows, [&](TextBuilder& builder, size_t begin, size_t end) {
+    Block block;
+    for_blocks(begin, end, [&](size_t at, size_t length) {
+      builder.append(rows.empty() ? texts.from(at, sizeof(Text))
+                                  : gather(sizeof(Text), texts, &rows[at], length, block.room()),
+                     length);
+    });
+  });
+}
+
+/// A column on its way through the pieces. One that cannot move as values sends its row numbers.
+class Passenger {
+ public:
+  Passenger(const Column& column, const Partition& partition)
+      : column_(column),
+        type_(column),
+        by_number_(!moves_as_values(column)),
+        arranged_(partition.split(by_number_ ? Reader::row_numbers(column->length()) : Reader(column))),
+        texts_(is_text() ? partition.pieces() : 0, no_rows(column->type())) {}
+
+  bool carries(const Column& column) const { return column == column_ && !by_number_; }
+  const Vector& arranged() const { return arranged_; }
+
+  /// No `rows` means that the piece is in order. Text is packed at once, while its bytes are in cache.
+  void order_piece(size_t piece, size_t begin, size_t end, std::span<const Index> rows) {
+    if (is_text()) {
+      texts_[piece] = texts_in_order(type_, arranged_.values(begin), end - begin, rows);
+    } else if (!rows.empty()) {
+      permute(arranged_, begin, rows);
+    }
+  }
+
+  Column finish() const {
+    if (by_number_) return take(column_, {arranged_.indices()});
+    return is_text() ? chain(texts_) : to_column(arranged_, type_);
+  }
+
+ private:
+  bool is_text() const { return !by_number_ && type_.lane == Lane::Text; }
+
+  Column column_;
+  Type type_;
+  bool by_number_;
+  Vector arranged_;
+  std::vector<Column> texts_;
+};
+
+}  // namespace
+
+bool is_sorted(std::span<const SortColumn> keys) { return is_sorted(keys, 0, keys[0].values.size()); }
+
+Buffer<Index> sorted_rows(std::span<const SortColumn> keys, size_t begin, size_t end) {
+  std::vector<Vector> holders(keys.size());
+  std::vector<SortKey> whole;
+  for (const SortColumn& key : keys) {
+    const Values values = key.values.read_all(holders[whole.size()], begin, end);
+    whole.push_back({values, key.values.lane(), key.descending, key.nulls_first});
+  }
+  return order_rows(end - begin, nullptr, 1, whole).rows;
+}
+
+std::vector<Column> sorted_columns(std::span<const Column> columns, std::span<const SortColumn> keys) {
+  const size_t rows = keys[0].values.size();
+  if (rows <= kFewestPieces * tuning.piece_rows) return take(columns, {sorted_rows(keys, 0, rows)});
+  const Partition partition = partition_by_range(keys[0]);
+  std::vector<Passenger> passengers;
+  for (const Column& column : columns) passengers.emplace_back(column, partition);
+  std::vector<SortColumn> arranged(keys.begin(), keys.end());
+  for (SortColumn& key : arranged) {
+    const auto same =
+        std::ranges::find_if(passengers, [&](const auto& each) { return each.carries(key.source); });
+    key.values = {same == passengers.end() ? partition.split(key.values) : same->arranged(),
+                  key.values.lane()};
+  }
+  parallel_for(partition.pieces(), [&](size_t piece) {
+    const size_t begin = partition.piece_begin(piece);
+    const size_t end = partition.piece_begin(piece + 1);
+    const Buffer<Index> order =
+        is_sorted(arranged, begin, end) ? Buffer<Index>() : sorted_rows(arranged, begin, end);
+    for (Passenger& passenger : passengers) passenger.order_piece(piece, begin, end, order);
+  });
+  std::vector<Column> sorted;
+  for (const Passenger& passenger : passengers) sorted.push_back(passenger.finish());
+  return sorted;
+}
+
+}  // namespace shoal
