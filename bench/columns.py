@@ -26,6 +26,13 @@ def text(numbers: Integers, prefix: str = "", digits: int = 0) -> pa.Array:
     return pc.binary_join_element_wise(prefix, padded, "")
 
 
+def lettered(numbers: Integers) -> pa.Array:
+    """44 bytes each, which differ from the start: the number in letters, a filler, and its digits."""
+    letters = np.stack([numbers // 26**place % 26 + ord("a") for place in range(5, -1, -1)], axis=1)
+    start = pa.array(letters.astype(np.uint8).view("S6").ravel()).cast(pa.string())
+    return pc.binary_join_element_wise(start, text(numbers, "-and-some-words-in-the-middle", 9), "")
+
+
 def dictionary(numbers: Integers, labels: int, digits: int = 0) -> pa.Array:
     return pa.DictionaryArray.from_arrays(numbers - 1, text(np.arange(1, labels + 1), "id", digits))
 
@@ -76,7 +83,8 @@ KEYS: dict[str, Callable[[Integers, int], Columns]] = {
     "dictionary": lambda numbers, values: {"grp": dictionary(numbers, values, digits=10)},
     "short-text": lambda numbers, values: {"grp": text(numbers, "k", len(str(values)))},
     "text": lambda numbers, _: {"grp": text(numbers, "customer-", 16)},
-    "long-text": lambda numbers, _: {"grp": text(numbers, "a-long-shared-prefix-" * 3, 9)},
+    "long-text": lambda numbers, _: {"grp": lettered(numbers)},
+    "last-bytes": lambda numbers, _: {"grp": text(numbers, "a-long-shared-prefix-" * 3, 9)},
     "three": lambda numbers, _: {
         "grp": pa.array(numbers // 1000),
         "day": pa.array(numbers // 10 % 100).cast(pa.date32()),

@@ -20,7 +20,7 @@ from bench.options import add_race_options, at_least, wanted
 # Ten times the rows, on ordinary keys and on keys that differ only in their high bits or last bytes.
 GROWTH = [
     *((f"rows/1e{power}", f"rows/1e{power + 1}") for power in range(3, 8)),
-    *((f"keys/{keys}", f"larger/{keys}") for keys in ("high-bits", "long-text")),
+    *((f"keys/{keys}", f"larger/{keys}") for keys in ("high-bits", "last-bytes")),
 ]
 
 
@@ -35,7 +35,7 @@ def variants(rows: int, seed: int) -> dict[str, data.Shape]:
         **{f"layout/{layout}": shape(layout=layout) for layout in ("sorted", "nearly-sorted", "skewed")},
         **{f"keys/{keys}": shape(keys=keys) for keys in columns.KEYS if keys != "integers"},
         **{f"few-keys/{keys}": shape(keys=keys, groups=100) for keys in ("short-text", "long-text")},
-        **{f"larger/{keys}": shape(10 * rows, keys=keys) for keys in ("high-bits", "long-text")},
+        **{f"larger/{keys}": shape(10 * rows, keys=keys) for keys in ("high-bits", "last-bytes")},
         "nulls": shape(null_percent=5),
         "text-column": shape(text_columns=1),
         "100-columns": shape(max(1, rows // 5), number_columns=97),

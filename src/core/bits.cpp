@@ -14,6 +14,7 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
+using TwoWords [[gnu::vector_size(16)]] = uint64_t;
 using EightIndices [[gnu::vector_size(8 * sizeof(Index))]] = Index;
 
 // For each mask of `kValues` bits, the lanes of the values that it keeps, where a value has `kParts` lanes.
@@ -34,10 +35,19 @@ template <class Lane, size_t kValues, size_t kParts>
 std::byte* shuffle_kept(const std::byte* source, unsigned mask, std::byte* target) {
   constexpr size_t kBytes = kValues * kParts * sizeof(Lane);
   using Lanes [[gnu::vector_size(std::max<size_t>(kBytes, 16))]] = Lane;
-  Lanes values{};
-  Lanes picks{};
-  std::memcpy(&values, source, kBytes);
-  std::memcpy(&picks, kKeptLanes<Lane, kValues, kParts>[mask].data(), kBytes);
+  auto load = [](const void* from, Lanes& lanes) {
+    if constexpr (kBytes == sizeof(Lanes)) {
+      std::memcpy(&lanes, from, kBytes);
+    } else {
+      uint64_t half = 0;
+      std::memcpy(&half, from, kBytes);
+      lanes = reinterpret_cast<Lanes>(TwoWords{half, 0});
+    }
+  };
+  Lanes values;
+  Lanes picks;
+  load(source, values);
+  load(kKeptLanes<Lane, kValues, kParts>[mask].data(), picks);
 #if defined(__clang__)
   Lanes kept;
   for (size_t lane = 0; lane < kValues * kParts; ++lane) kept[lane] = values[picks[lane]];
@@ -53,7 +63,7 @@ size_t compress_as(const std::byte* source, const uint8_t* bits, size_t count, s
   using Lane = std::conditional_t < kWidth<sizeof(Index), uint8_t, Index>;
   constexpr size_t kValues = std::min<size_t>(8, sizeof(EightIndices) / kWidth);
   // The processor's own prefetching stops at each page.
-  constexpr size_t kAhead = 1024;
+  constexpr size_t kAhead = 2048;
   std::byte* next = target;
 #pragma GCC unroll 2
   for (size_t at = 0; at + 8 <= count; at += 8) {

@@ -92,11 +92,19 @@ class PlainTaker {
   /// `all_bytes` are those of all columns that are taken together.
   void fill(size_t begin, size_t end, size_t all_bytes) const {
     const Buffer<Bool> valid = bitmap_.empty() ? Buffer<Bool>() : Buffer<Bool>(end - begin);
-    const size_t bytes = (end - begin) * taken_.width();
-    const Memory staged = all_bytes > kMostCachedBytes ? Memory(bytes) : Memory();
-    reader_.gather(&selection_.rows[begin], end - begin, selection_.missing,
-                   {staged.bytes() ? staged.bytes() : taken_.at(begin), valid.data()}, selection_.ascends);
-    if (staged.bytes()) stream_copy(taken_.at(begin), staged.bytes(), bytes, all_bytes);
+    auto gather_into = [&](size_t at, size_t count, void* target) {
+      Bool* own_valid = valid.empty() ? nullptr : &valid[at - begin];
+      reader_.gather(&selection_.rows[at], count, selection_.missing, {target, own_valid},
+                     selection_.ascends);
+    };
+    if (all_bytes <= kMostCachedBytes) gather_into(begin, end - begin, taken_.at(begin));
+    Block block;
+    auto stream_block = [&](size_t at, size_t count) {
+      gather_into(at, count, block.data);
+      stream_copy(taken_.at(at), block.data, count * taken_.width(), all_bytes);
+    };
+    if (all_bytes > kMostCachedBytes)
+      for_blocks(begin, end, stream_block, sizeof(block.data) / taken_.width());
     finish_streaming();
     if (!valid.empty()) pack_bits(valid.data(), end - begin, &bitmap_[begin / 8]);
   }
@@ -181,7 +189,7 @@ std::vector<Column> take(std::span<const Column> columns, const Selection& selec
     parallel_ranges(rows, kStep,
                     [&](size_t begin, size_t end) { plain[column].second.fill(begin, end, all_bytes); });
   };
-  if (by_column && rows <= 4 * kMorselRows) {
+  if (by_column && rows > kStep && rows <= 4 * kMorselRows) {
     parallel_for(plain.size(), fill_column);
   } else if (by_column) {
     for (size_t column = 0; column < plain.size(); ++column) fill_column(column);

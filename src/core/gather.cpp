@@ -28,6 +28,15 @@ Values gather(size_t width, Values source, const Index* indices, size_t count, O
   return {room.data, room.valid};
 }
 
+Values repeat(size_t width, Values source, size_t count, Output room) {
+  with_width(width, [=]<class T>(T) {
+    vectorized([=, value = *source.as<T>()] { std::fill_n(room.as<T>(), count, value); });
+  });
+  if (source.valid == nullptr) return {room.data};
+  std::fill_n(room.valid, count, *source.valid);
+  return {room.data, room.valid};
+}
+
 // A burst of prefetches would be dropped.
 void warm(const void* data, size_t bytes) {
   constexpr size_t kMostBytes = 1 << 20;

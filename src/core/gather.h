@@ -49,6 +49,9 @@ void gather(size_t width, const void* source, const Index* indices, size_t count
 void scatter(size_t width, const void* source, const Index* indices, size_t count, void* target);
 Values gather(size_t width, Values source, const Index* indices, size_t count, Output room);
 
+/// The first of `source`, `count` times.
+Values repeat(size_t width, Values source, size_t count, Output room);
+
 /// Brings bytes into the cache, if they fit. Reading them in order is several times faster than missing at
 /// random.
 void warm(const void* data, size_t bytes);

@@ -24,55 +24,89 @@ bool is_packed_text(const Column& column) {
          column->length() >= static_cast<int64_t>(tuning.morsel_rows / 4) * (column->num_chunks() - 1);
 }
 
-// The bytes of neighbours that both stay are copied together.
-template <class Offset>
-void copy_runs(const char* bytes, const Offset* offsets, const Bool* flags, size_t count, char* target) {
-  auto copy_block = [&](size_t at, size_t rows) {
-    Bool is_edge[kBlockRows + 1];
-    Index edges[kBlockRows + 1];
-    is_edge[0] = flags[at];
-    is_edge[rows] = flags[at + rows - 1];
-    vectorized([rows, from = flags + at, to = +is_edge] {
-      for (size_t i = 1; i < rows; ++i) to[i] = from[i] ^ from[i - 1];
-    });
-    target =
-        vectorized([=, first = offsets + at, edge = +edges, found = list_set(is_edge, rows + 1, 0, edges)] {
-          char* next = target;
-          for (size_t i = 0; i < found; i += 2) {
-            const Text run(bytes + first[edge[i]], bytes + first[edge[i + 1]]);
-            copy_text(next, run);
-            next += run.size();
-          }
-          return next;
-        });
-  };
-  for_blocks(0, count, copy_block, kBlockRows);
-}
+/// Appends to memory in blocks, past the cache if it is part of a large whole. That takes whole lines, so the
+/// rest of a block waits for the next.
+class Outflow {
+ public:
+  Outflow(void* target, size_t whole_bytes)
+      : target_(static_cast<std::byte*>(target)), whole_bytes_(whole_bytes) {}
+
+  /// Where the next block is to be made.
+  std::byte* room(size_t bytes) {
+    if (staged_.size() < kLine + bytes) staged_.grow(kLine + 2 * bytes);
+    return &staged_[waiting_];
+  }
+
+  void advance(size_t bytes) {
+    const size_t ready = waiting_ + bytes;
+    waiting_ = std::min(ready, reinterpret_cast<uintptr_t>(target_ + ready) % kLine);
+    stream_copy(target_, staged_.data(), ready - waiting_, whole_bytes_);
+    std::memmove(staged_.data(), &staged_[ready - waiting_], kLine);
+    target_ += ready - waiting_;
+  }
+
+  void finish() {
+    std::copy_n(staged_.data(), waiting_, target_);
+    finish_streaming();
+  }
+
+ private:
+  static constexpr size_t kLine = 64;
+
+  std::byte* target_;
+  size_t whole_bytes_;
+  Buffer<std::byte> staged_;
+  size_t waiting_ = 0;
+};
 
 template <class Offset>
-Array flagged_texts(const arrow::ArrayData& texts, const Bool* flags) {
+Array flagged_texts(const arrow::ArrayData& texts, const Bool* flags, size_t whole_bytes) {
   const auto count = static_cast<size_t>(texts.length);
   const Memory packed = to_bits(flags, count);
   const auto* bits = reinterpret_cast<const uint8_t*>(packed.bytes());
   const auto* offsets = texts.GetValues<Offset>(1);
   const size_t kept = count_set(flags, count);
   const Buffer<Offset> kept_offsets(kept + 1);
-  Offset* last = &(kept_offsets[0] = 0);
-  auto add_block = [&](size_t at, size_t rows) {
+  const Buffer<char> bytes(vectorized([=] {
+    Offset total = 0;
+    for (size_t i = 0; i < count; ++i) total += (offsets[i + 1] - offsets[i]) & -Offset{flags[i]};
+    return total;
+  }));
+  Outflow to_offsets(&kept_offsets[1], whole_bytes);
+  Outflow to_bytes(bytes.data(), whole_bytes);
+  Offset done = kept_offsets[0] = 0;
+  auto keep_block = [&](size_t at, size_t rows) {
+    Offset begins[kBlockRows];
     Offset lengths[kBlockRows];
-    Offset kept_lengths[kBlockRows];
-    vectorized([rows, from = offsets + at, to = +lengths] {
-      for (size_t i = 0; i < rows; ++i) to[i] = from[i + 1] - from[i];
-    });
-    const size_t found = compress(sizeof(Offset), lengths, bits + at / 8, rows, kept_lengths);
-    Offset end = *last;
+    const size_t found = compress(sizeof(Offset), offsets + at, bits + at / 8, rows, begins);
+    compress(sizeof(Offset), offsets + at + 1, bits + at / 8, rows, lengths);
+    auto* ends = reinterpret_cast<Offset*>(to_offsets.room(found * sizeof(Offset)));
+    const Offset before = done;
+    done = vectorized([=, begin = +begins, length = +lengths] {
+      for (size_t i = 0; i < found; ++i) length[i] -= begin[i];
+      Offset end = before;
 #pragma GCC unroll 8
-    for (size_t i = 0; i < found; ++i) last[i + 1] = end += kept_lengths[i];
-    last += found;
+      for (size_t i = 0; i < found; ++i) ends[i] = end += length[i];
+      return end;
+    });
+    vectorized([=, begin = +begins, length = +lengths, from = texts.GetValues<char>(2, 0),
+                to = to_bytes.room(done - before)] {
+      constexpr size_t kAhead = 2048;
+      std::byte* next = to;
+#pragma GCC unroll 4
+      for (size_t i = 0; i < found; ++i) {
+        const Text text(from + begin[i], length[i]);
+        __builtin_prefetch(text.data() + kAhead);
+        copy_text(next, text);
+        next += text.size();
+      }
+    });
+    to_offsets.advance(found * sizeof(Offset));
+    to_bytes.advance(done - before);
   };
-  for_blocks(0, count, add_block, kBlockRows);
-  const Buffer<char> bytes(*last);
-  copy_runs(texts.GetValues<char>(2, 0), offsets, flags, count, bytes.data());
+  for_blocks(0, count, keep_block, kBlockRows);
+  to_offsets.finish();
+  to_bytes.finish();
   Memory bitmap;
   if (texts.MayHaveNulls()) {
     const Buffer<Bool> valid(count);
@@ -112,22 +146,14 @@ Buffer<Index> RowMask::positions() const {
 
 void RowMask::keep_values(const Reader& column, size_t begin, size_t end, const Vector& kept,
                           size_t all_bytes) const {
-  constexpr size_t kLine = 64;
   const size_t width = kept.width();
   size_t done = kept_before_[begin / stretch_rows()];
-  auto* target = static_cast<std::byte*>(kept.at(done));
+  Outflow outflow(kept.at(done), all_bytes);
   Block block;
-  // Only whole lines can be written past the cache, so the rest waits here for the next block.
-  alignas(kLine) std::byte staged[sizeof(block.data) + kLine];
-  size_t waiting = 0;
   auto keep_block = [&](size_t at, size_t count) {
     const Values values = column.stored(at, count, block.room());
-    const size_t found = compress(width, values.data, &bits_[at / 8], count, staged + waiting);
-    const size_t bytes = waiting + found * width;
-    waiting = at + count == end ? 0 : std::min(bytes, reinterpret_cast<uintptr_t>(target + bytes) % kLine);
-    stream_copy(target, staged, bytes - waiting, all_bytes);
-    std::memmove(staged, staged + bytes - waiting, waiting);
-    target += bytes - waiting;
+    const size_t found = compress(width, values.data, &bits_[at / 8], count, outflow.room(count * width));
+    outflow.advance(found * width);
     if (!all_set(values.valid, count)) {
       compress(1, values.valid, &bits_[at / 8], count, block.valid);
       std::copy_n(block.valid, found, kept.valid() + done);
@@ -135,10 +161,11 @@ void RowMask::keep_values(const Reader& column, size_t begin, size_t end, const 
     done += found;
   };
   for_blocks(begin, end, keep_block, kBlockRows);
-  finish_streaming();
+  outflow.finish();
 }
 
 Column RowMask::keep_text(const Column& column) const {
+  const size_t usual_bytes = kept() * sizeof(Text);
   arrow::ArrayVector parts;
   std::vector<size_t> starts = {0};
   for (const Array& chunk : column->chunks()) {
@@ -150,8 +177,8 @@ Column RowMask::keep_text(const Column& column) const {
     const Buffer<Bool> flags(starts[part + 1] - starts[part]);
     unpack_bits(bits_.data(), starts[part], flags.size(), flags.data());
     parts[part] = arrow::is_large_binary_like(column->type()->id())
-                      ? flagged_texts<int64_t>(*parts[part]->data(), flags.data())
-                      : flagged_texts<int32_t>(*parts[part]->data(), flags.data());
+                      ? flagged_texts<int64_t>(*parts[part]->data(), flags.data(), usual_bytes)
+                      : flagged_texts<int32_t>(*parts[part]->data(), flags.data(), usual_bytes);
   });
   std::erase_if(parts, [](const Array& part) { return part->length() == 0; });
   return std::make_shared<arrow::ChunkedArray>(std::move(parts), column->type());
@@ -181,9 +208,17 @@ std::vector<Column> RowMask::keep(std::span<const Column> columns) const {
       results[index] = take(column, by_number);
     }
   }
-  parallel_ranges(rows_, stretch_rows(), [&](size_t begin, size_t end) {
-    for (const Plain& each : plain) keep_values(each.reader, begin, end, each.kept, all_bytes);
-  });
+  const size_t stretches = (rows_ + stretch_rows() - 1) / stretch_rows();
+  auto keep_stretch = [&](size_t task) {
+    const Plain& each = plain[task / stretches];
+    const size_t begin = task % stretches * stretch_rows();
+    keep_values(each.reader, begin, std::min(begin + stretch_rows(), rows_), each.kept, all_bytes);
+  };
+  // Waking threads takes longer than a few thousand values do.
+  parallel_ranges(plain.size() * stretches, stretch_rows() / std::min(rows_, stretch_rows()),
+                  [&](size_t first, size_t last) {
+                    for (size_t task = first; task < last; ++task) keep_stretch(task);
+                  });
   for (const Plain& each : plain) results[each.index] = to_column(each.kept, Type(columns[each.index]));
   return results;
 }

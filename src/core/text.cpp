@@ -1,24 +1,28 @@
 #include "core/text.h"
 
+#include "core/simd.h"
+
 namespace shoal {
 
 TextMeasures measure_texts(Values texts, const Index* rows, size_t count) {
-  constexpr size_t kAhead = 16;
-  auto row_at = [=](size_t i) { return rows ? rows[std::min(i, count - 1)] : std::min(i, count - 1); };
-  TextMeasures found;
-  bool is_first = true;
-  for (size_t i = 0; i < count; ++i) {
-    __builtin_prefetch(texts.as<Text>() + row_at(i + 2 * kAhead));
-    prefetch_text(texts.as<Text>()[row_at(i + kAhead)]);
-    if (!texts.has(row_at(i))) continue;
-    const Text text = texts.as<Text>()[row_at(i)];
-    if (is_first) found.prefix = text;
-    is_first = false;
-    if (!has_prefix(text, found.prefix))
-      found.prefix = {found.prefix.begin(), std::ranges::mismatch(found.prefix, text).in1};
-    found.longest = std::max(found.longest, text.size());
-  }
-  return found;
+  return vectorized([=] {
+    constexpr size_t kAhead = 16;
+    auto row_at = [=](size_t i) { return rows ? rows[std::min(i, count - 1)] : std::min(i, count - 1); };
+    size_t i = 0;
+    while (i < count && !texts.has(row_at(i))) ++i;
+    Prefix prefix(i < count ? texts.as<Text>()[row_at(i)] : Text());
+    size_t longest = 0;
+    for (; i < count; ++i) {
+      if (rows) __builtin_prefetch(texts.as<Text>() + row_at(i + 2 * kAhead));
+      prefetch_text(texts.as<Text>()[row_at(i + kAhead)]);
+      if (!texts.has(row_at(i))) continue;
+      const Text text = texts.as<Text>()[row_at(i)];
+      if (!prefix.starts(text))
+        prefix = Prefix({text.begin(), std::ranges::mismatch(text, prefix.text()).in1});
+      longest = std::max(longest, text.size());
+    }
+    return TextMeasures{prefix.text(), longest};
+  });
 }
 
 }  // namespace shoal

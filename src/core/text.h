@@ -56,28 +56,39 @@ inline uint64_t leading_bytes(Text text) {
   return __builtin_bswap64(padded_words<1>(text.data(), std::min(text.size(), sizeof(uint64_t)))[0]);
 }
 
-/// Like `starts_with`, without a call.
-inline bool has_prefix(Text text, Text prefix) {
-  constexpr size_t kStep = 2 * sizeof(uint64_t);
-  if (text.size() < prefix.size()) return false;
-  auto differ = [](std::array<uint64_t, 2> a, std::array<uint64_t, 2> b) {
-    return (a[0] ^ b[0]) | (a[1] ^ b[1]);
-  };
-  if (prefix.size() < kStep)
-    return differ(padded_words<2>(text.data(), prefix.size()),
-                  padded_words<2>(prefix.data(), prefix.size())) == 0;
-  auto differ_at = [&](size_t at) {
-    std::array<uint64_t, 2> a;
-    std::array<uint64_t, 2> b;
-    std::memcpy(a.data(), &text[at], kStep);
-    std::memcpy(b.data(), &prefix[at], kStep);
-    return differ(a, b);
-  };
-  for (size_t at = 0; at + kStep < prefix.size(); at += kStep) {
-    if (differ_at(at) != 0) return false;
+/// Tests many texts for one prefix, without a call.
+class Prefix {
+ public:
+  explicit Prefix(Text text)
+      : text_(text), head_(padded_words<2>(text.data(), std::min(text.size(), kStep))) {}
+
+  Text text() const { return text_; }
+  size_t size() const { return text_.size(); }
+
+  bool starts(Text text) const {
+    if (text.size() < size()) return false;
+    if (size() > kStep) return same_long_bytes(text.data(), text_.data(), size());
+    const auto head = padded_words<2>(text.data(), size());
+    return ((head[0] ^ head_[0]) | (head[1] ^ head_[1])) == 0;
   }
-  return differ_at(prefix.size() - kStep) == 0;
-}
+
+  /// For at least 16 bytes.
+  static bool same_long_bytes(const char* a, const char* b, size_t size) {
+    using Bytes [[gnu::vector_size(kStep), gnu::aligned(1), gnu::may_alias]] = uint64_t;
+    auto difference_at = [=](size_t at) -> Bytes {
+      return *reinterpret_cast<const Bytes*>(a + at) ^ *reinterpret_cast<const Bytes*>(b + at);
+    };
+    Bytes difference = difference_at(size - kStep);
+    for (size_t at = 0; at + kStep < size; at += kStep) difference |= difference_at(at);
+    return (difference[0] | difference[1]) == 0;
+  }
+
+ private:
+  static constexpr size_t kStep = 16;
+
+  Text text_;
+  std::array<uint64_t, 2> head_;
+};
 
 struct TextMeasures {
   /// What all of them start with.

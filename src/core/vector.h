@@ -45,6 +45,9 @@ class Vector {
     if (!all_set(values.valid, count)) std::copy_n(values.valid, count, valid() + index);
   }
 
+  /// The same for one block, past the cache if the vector is large. End with `finish_streaming`.
+  void stream(size_t index, size_t count, Values values, Storage from) const;
+
   /// The values at `indices`.
   Vector pick(std::span<const Index> indices) const { return picked(values(), storage_, indices); }
   static Vector picked(Values source, Storage storage, std::span<const Index> indices);

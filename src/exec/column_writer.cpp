@@ -3,7 +3,6 @@
 #include <arrow/util/bit_util.h>
 
 #include "core/bits.h"
-#include "core/simd.h"
 
 namespace shoal {
 namespace {
@@ -23,7 +22,8 @@ ColumnWriter::ColumnWriter(Type type, size_t rows, size_t most_stripes)
   } else if (type_.is(Family::Bool)) {
     data_ = Buffer<uint8_t>((rows + 7) / 8, 0);
   } else {
-    data_ = Memory(rows * width_of(type_.storage));
+    values_ = Vector(type_.storage, rows);
+    data_ = values_.memory();
   }
 }
 
@@ -42,16 +42,7 @@ void ColumnWriter::write(size_t stripe, size_t at, size_t count, Values values) 
 void ColumnWriter::write_values(size_t at, size_t count, Values values) const {
   if (type_.is(Family::Bool))
     return write_bits(values.as<Bool>(), count, reinterpret_cast<uint8_t*>(data_.bytes()), at);
-  const size_t width = width_of(type_.storage);
-  std::byte* target = data_.bytes() + at * width;
-  if (rows_ * width <= kMostCachedBytes)
-    return convert(storage_of(type_.lane), values.data, type_.storage, target, count);
-  Block narrow;
-  if (width != width_of(type_.lane)) {
-    convert(storage_of(type_.lane), values.data, type_.storage, narrow.data, count);
-    values.data = narrow.data;
-  }
-  stream_copy(target, values.data, count * width, rows_ * width);
+  values_.stream(at, count, {values.data}, storage_of(type_.lane));
 }
 
 Column ColumnWriter::finish() {

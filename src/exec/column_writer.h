@@ -25,7 +25,8 @@ class ColumnWriter {
 
   Type type_;
   size_t rows_;
-  Memory data_;
+  Vector values_;
+  Memory data_;  // theirs, or for booleans the bits
   std::once_flag has_nulls_;
   Buffer<uint8_t> bitmap_;
   std::vector<std::unique_ptr<TextBuilder>> texts_;

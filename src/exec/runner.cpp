@@ -101,15 +101,15 @@ class PieceRunner {
     for (size_t index = 0; job_.program.level == Level::Group && index < job_.outputs.size(); ++index) {
       const Term term = job_.program.outputs[index];
       for_group_blocks([&](size_t begin, size_t count) {
-        job_.outputs[index].write(piece_.first_group + begin, count, group_values(term, begin),
-                                  storage_of(term->type.lane));
+        job_.outputs[index].stream(piece_.first_group + begin, count, group_values(term, begin),
+                                   storage_of(term->type.lane));
       });
     }
   }
 
  private:
   // Stripes follow from the data alone and are merged in order, so threads cannot change the bits.
-  size_t count_stripes(const Sweep& sweep) const {
+  size_t count_stripes(const Sweep& sweep, bool is_alone) const {
     // Each stripe has states to clear and merge, which only a second thread is worth at few rows per state.
     constexpr size_t kRowsPerState = 16;
     constexpr size_t kFewestRowsPerState = 4;
@@ -119,7 +119,7 @@ class PieceRunner {
              std::max(tuning.stripe_rows, sweep.reductions.empty() ? 0 : piece_.slots * rows_per_state);
     };
     return std::bit_floor(std::clamp<size_t>(
-        std::max(fitting(kRowsPerState), std::min<size_t>(fitting(kFewestRowsPerState), 2)), 1,
+        std::max(fitting(kRowsPerState), std::min<size_t>(fitting(kFewestRowsPerState), is_alone ? 2 : 1)), 1,
         kMostStripes));
   }
 
@@ -140,11 +140,12 @@ class PieceRunner {
     share_out(broadcasts.size(), [&](size_t index) {
       known_[broadcasts[index]->id] = by_slot(known_[broadcasts[index]->arguments[0]->id]);
     });
-    share_out(pass.sweeps.size(), [&](size_t index) { run_sweep(pass.sweeps[index]); });
+    share_out(pass.sweeps.size(),
+              [&](size_t index) { run_sweep(pass.sweeps[index], pass.sweeps.size() == 1); });
   }
 
-  void run_sweep(const Sweep& sweep) {
-    std::vector<Reducers> stripes(count_stripes(sweep));
+  void run_sweep(const Sweep& sweep, bool is_alone) {
+    std::vector<Reducers> stripes(count_stripes(sweep, is_alone));
     parallel_for(stripes.size(), [&](size_t stripe) {
       auto bound = [&](size_t index) {
         const size_t rows = piece_.rows() * index / stripes.size();
@@ -195,7 +196,7 @@ class PieceRunner {
       for (const size_t index : sweep.outputs) {
         const Term term = job_.program.outputs[index];
         if (job_.columns.empty()) {
-          job_.outputs[index].write(at, count, values[term->id], storage_of(term->type.lane));
+          job_.outputs[index].stream(at, count, values[term->id], storage_of(term->type.lane));
         } else {
           job_.columns[index].write(stripe, at, count, values[term->id]);
         }
@@ -239,6 +240,8 @@ class PieceRunner {
     if (step->as<Node::Input>()) return job_.inputs.at(step).read(at, count, room);
     if (step->as<Node::Constant>()) return job_.constants[step->id].values();
     const Vector& known = known_[step->id];
+    if (step->as<Node::Broadcast>() && slots.uniform)
+      return repeat(known.width(), known.values(slots.of_row[0]), count, room);
     if (step->as<Node::Broadcast>()) return gather(known.width(), known.values(), slots.of_row, count, room);
     return known.values(at - piece_.begin);
   }
@@ -261,6 +264,7 @@ class PieceRunner {
     const size_t step = 16 * job_.block_rows;
     share_out((piece_.groups + step - 1) / step, [&](size_t task) {
       for_blocks(task * step, std::min((task + 1) * step, piece_.groups), visit, job_.block_rows);
+      finish_streaming();
     });
   }
 

@@ -12,35 +12,34 @@ namespace {
 
 constexpr Word kAllBits = ~Word{0};
 
-// The bytes, then zeros, and in the last byte the length plus one. A null is all zeros, and text that is
-// too long gets a length that no fitted text has.
+// The bytes after the prefix, then zeros, and in the last byte their number plus one. A null is all zeros.
+// Returns whether all texts have the prefix and are short enough, and clears `fits` for those that are not.
 template <size_t kWords>
-void write_short_text(Values values, size_t count, Word* words, size_t stride) {
+bool write_short_text(Values values, size_t count, Text shared, Word* words, size_t stride, Bool* fits) {
   constexpr size_t kRoom = kWords * sizeof(Word) - 1;
-  vectorized([=] {
+  auto write_all = [=](auto has, auto is_alike, auto skipped) {
+    bool all_fit = true;
     for (size_t i = 0; i < count; ++i) {
       const Text text = values.as<Text>()[i];
-      const size_t length = values.has(i) ? std::min(text.size(), kRoom + 1) : 0;
-      const auto bytes = padded_words<kWords>(text.data(), std::min(length, kRoom));
-      for (size_t word = 0; word < kWords; ++word) {
-        const Word tag = word == kWords - 1 && values.has(i) ? Word{length + 1} << 56 : 0;
-        words[i * stride + word] = bytes[word] | tag;
+      size_t length = has(i) ? text.size() - skipped : 0;
+      if (length > kRoom || (has(i) && !is_alike(text))) [[unlikely]] {
+        length = 0;
+        all_fit = false;
+        if (fits) fits[i] = 0;
       }
+      auto bytes = padded_words<kWords>(text.data() + (has(i) ? skipped : 0), length);
+      bytes.back() |= has(i) ? Word{length + 1} << 56 : 0;
+      for (size_t word = 0; word < kWords; ++word) words[i * stride + word] = bytes[word];
     }
+    return all_fit;
+  };
+  auto always = [](auto) { return true; };
+  return vectorized([=] {
+    if (shared.empty() && !values.valid)
+      return write_all(always, always, std::integral_constant<size_t, 0>());
+    auto starts = [prefix = Prefix(shared)](Text text) { return prefix.starts(text); };
+    return write_all([=](size_t i) { return values.has(i); }, starts, shared.size());
   });
-}
-
-// Gives the texts without their prefix, and clears `fits` where there is none or too much is left.
-Values strip_prefix(Values values, size_t count, Text prefix, size_t room, Text* rests, Bool* fits) {
-  vectorized([=] {
-    for (size_t i = 0; i < count; ++i) {
-      const Text text = values.as<Text>()[i];
-      const bool is_alike = text.size() - prefix.size() <= room && has_prefix(text, prefix);
-      rests[i] = is_alike ? Text(text.data() + prefix.size(), text.size() - prefix.size()) : Text();
-      if (!is_alike && values.has(i)) fits[i] = 0;
-    }
-  });
-  return {rests, values.valid};
 }
 
 size_t words_for_text(size_t bytes) { return bytes / sizeof(Word) + 1; }
@@ -193,14 +192,8 @@ void KeyEncoder::write(const Field& field, Values values, size_t count, Word* wo
     case Form::ShortText: {
       constexpr std::array kWriters = {write_short_text<1>, write_short_text<2>, write_short_text<3>,
                                        write_short_text<4>};
-      Block rests;
-      if (!field.prefix.empty()) {
-        if (!fits) std::fill_n(rests.valid, count, 1);
-        values = strip_prefix(values, count, field.prefix, field.words * sizeof(Word) - 1,
-                              rests.room().as<Text>(), fits ? fits : rests.valid);
-        if (!fits && !all_set(rests.valid, count)) throw Stray();
-      }
-      return kWriters[field.words - 1](values, count, out, width_);
+      if (!kWriters[field.words - 1](values, count, field.prefix, out, width_, fits) && !fits) throw Stray();
+      return;
     }
     case Form::HashedText: {
       const Word kept = tuning.inline_text || attempt_ > 0 ? kAllBits : 0xff;
@@ -260,6 +253,22 @@ const Index* KeyEncoder::encode_dense(size_t begin, size_t count, Index* room) c
   return room;
 }
 
+bool KeyEncoder::encode_other_dense(const Reader& key, size_t begin, size_t count, Index* room) const {
+  const Field& field = fields_.front();
+  using Limits = std::numeric_limits<int32_t>;
+  // Then a value below the least wraps around to above the greatest.
+  const bool suits = fields_.size() == 1 && range_ > 0 && field.form == Form::Packed &&
+                     key.storage() == Storage::I32 && !key.nullable() && field.least >= Limits::min() &&
+                     field.least <= Limits::max() - static_cast<Int>(field.span);
+  if (!suits) return false;
+  vectorized([=, values = key.stored(begin, count, {room}).as<Index>(),
+              least = static_cast<Index>(field.least), span = static_cast<Index>(field.span),
+              beyond = static_cast<Index>(range_)] {
+    for (size_t i = 0; i < count; ++i) room[i] = values[i] - least <= span ? values[i] - least : beyond;
+  });
+  return true;
+}
+
 bool KeyEncoder::confirms(std::span<const Reader> keys, const Index* partners) const {
   std::atomic<bool> confirmed = true;
   for (const Field& field : fields_) {
@@ -286,8 +295,7 @@ bool KeyEncoder::confirms(std::span<const Reader> keys, const Index* partners) c
         const auto* theirs = found.as<Text>();
         for (size_t i = 0; i < count; ++i) {
           prefetch_text(theirs[std::min(i + kAhead, count - 1)]);
-          if (found.has(i) && (mine[i].size() != theirs[i].size() || !has_prefix(mine[i], theirs[i])))
-            confirmed = false;
+          if (found.has(i) && mine[i] != theirs[i]) confirmed = false;
         }
       });
     });

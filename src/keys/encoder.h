@@ -42,6 +42,10 @@ class KeyEncoder {
   /// Encodes other columns of the same lanes, and clears `fits` for rows unlike any fitted one.
   void encode_other(std::span<const Reader> keys, size_t begin, size_t count, Word* words, Bool* fits) const;
 
+  /// A faster way for one 32-bit key whose range fits an Index, which gives `range()` for the unlike rows.
+  /// Returns whether it applies.
+  bool encode_other_dense(const Reader& key, size_t begin, size_t count, Index* room) const;
+
   /// Whether each row of `keys` has the same hashed text as the fitted row `partners[row]`, if it has one.
   bool confirms(std::span<const Reader> keys, const Index* partners) const;
 

@@ -33,7 +33,7 @@ struct Slots {
   /// Whether they only ever stay or rise by one.
   bool in_runs = false;
   /// Where the next block's keys and columns lie. Asking for them during this block's work hides the wait.
-  std::array<const uint8_t*, 3> upcoming{};
+  std::array<const uint8_t*, 5> upcoming{};
 
   /// A block in slot 0.
   static Slots first();

@@ -110,6 +110,8 @@ void KeyIndex::find(std::span<const Reader> keys, size_t begin, size_t end, Inde
     if (!may_find(keys, at, count)) return static_cast<void>(std::fill_n(found, count, kNoIndex));
     Bool fits[kBlockRows];
     Index ids[kBlockRows];
+    if (!table_ && encoder_.encode_other_dense(keys[0], at, count, ids))
+      return static_cast<void>(representatives.gather(ids, count, false, {found}));
     std::fill_n(fits, count, 1);
     encoder_.encode_other(keys, at, count, words, fits);
     if (table_) table_->find(words, count, ids);

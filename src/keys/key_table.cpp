@@ -1,24 +1,11 @@
 #include "keys/key_table.h"
 
 #include "core/bits.h"
-#include "keys/sort_words.h"
 
 namespace shoal {
 namespace {
 
 constexpr int kSlotShift = 21;
-
-// Calls `visit` with the width, as a constant where it is small, so that loops over words unroll.
-template <class Visit>
-void with_words(size_t width, Visit visit) {
-  switch (width) {
-    case 1: return visit(std::integral_constant<size_t, 1>());
-    case 2: return visit(std::integral_constant<size_t, 2>());
-    case 3: return visit(std::integral_constant<size_t, 3>());
-    case 4: return visit(std::integral_constant<size_t, 4>());
-    default: return visit(width);
-  }
-}
 
 // Both halves of the full product, so that every bit of either factor reaches every part of the result.
 Word fold(Word a, Word b) {
@@ -26,10 +13,13 @@ Word fold(Word a, Word b) {
   return static_cast<Word>(product) ^ static_cast<Word>(product >> 64);
 }
 
-bool same_key(const Word* a, const Word* b, auto width) {
-  Word difference = 0;
-  for (size_t word = 0; word < width; ++word) difference |= a[word] ^ b[word];
-  return difference == 0;
+Word hash_key(const Word* key, auto width) {
+  Word hash = 0;
+  for (size_t word = 0; word < width; word += 2) {
+    const Word partner = word + 1 < width ? key[word + 1] : 0;
+    hash ^= fold(key[word] ^ (0xd6e8feb86659fd93 * (word + 1)), partner ^ (0x9e3779b97f4a7c15 * (word + 1)));
+  }
+  return hash;
 }
 
 // The slot that holds the key, or the empty one where it belongs.
@@ -41,11 +31,14 @@ size_t probe(const Index* slots, size_t mask, const Word* keys, const Word* key,
 }
 
 // Looks in each key's first slot, without a branch, and lists the keys that are not there.
-size_t glance(const Index* slots, size_t mask, const Word* keys, Index last, const Word* words,
-              const Word* hashes, size_t count, auto width, Index* ids, Index* missed) {
-  for (size_t i = 0; i < count; ++i) ids[i] = slots[(hashes[i] >> kSlotShift) & mask];
+size_t glance(const Index* slots, size_t mask, const Word* keys, Index last, const Word* words, size_t count,
+              auto width, Index* ids, Index* missed, const Word* upcoming) {
+#pragma GCC unroll 4
+  for (size_t i = 0; i < count; ++i)
+    ids[i] = slots[(hash_key(words + i * width, width) >> kSlotShift) & mask];
   Bool is_missed[kBlockRows];
   for (size_t i = 0; i < count; ++i) {
+    __builtin_prefetch(upcoming + i * width);
     // No comparison may feed the address, or each load would wait for the one before.
     is_missed[i] = (ids[i] == kNoIndex) |
                    !same_key(keys + size_t{std::min(ids[i], last)} * width, words + i * width, width);
@@ -57,30 +50,23 @@ size_t glance(const Index* slots, size_t mask, const Word* keys, Index last, con
 
 void hash_keys(const Word* words, size_t width, size_t count, Word* hashes) {
   with_words(width, [=](auto stride) {
-    for (size_t i = 0; i < count; ++i) {
-      const Word* key = words + i * stride;
-      Word hash = 0;
-      for (size_t word = 0; word < stride; word += 2) {
-        const Word partner = word + 1 < stride ? key[word + 1] : 0;
-        hash ^=
-            fold(key[word] ^ (0xd6e8feb86659fd93 * (word + 1)), partner ^ (0x9e3779b97f4a7c15 * (word + 1)));
-      }
-      hashes[i] = hash;
-    }
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; ++i) hashes[i] = hash_key(words + i * stride, stride);
   });
 }
 
-std::vector<Word> sample_hashes(const KeyEncoder& keys) {
+KeySample::KeySample(const KeyEncoder& all) : table(all.width()) {
   constexpr size_t kSampled = 4096;
-  const KeyEncoder sample = keys.sample(kSampled);
-  const Buffer<Word> words(keys.width() * kBlockRows);
-  std::vector<Word> hashes(sample.rows());
-  for_blocks(0, sample.rows(), [&](size_t at, size_t count) {
+  const KeyEncoder sample = all.sample(kSampled);
+  const Buffer<Word> words(all.width() * kBlockRows);
+  rows = sample.rows();
+  for_blocks(0, rows, [&](size_t at, size_t count) {
+    Index ids[kBlockRows];
     sample.encode(at, count, words.data());
-    hash_keys(words.data(), keys.width(), count, &hashes[at]);
+    table.insert(words.data(), count, at, ids);
+    counts.resize(table.size());
+    for (const Index id : std::span(ids, count)) ++counts[id];
   });
-  sort_words(hashes);
-  return hashes;
 }
 
 void KeyTable::clear() {
@@ -107,37 +93,57 @@ void KeyTable::reserve(size_t keys) {
   });
 }
 
-void KeyTable::insert(const Word* words, size_t count, Index position, Index* ids) {
-  Word hashes[kBlockRows];
+void KeyTable::insert(const Word* words, size_t count, Index position, Index* ids, const Word* upcoming) {
   for_blocks(0, count, [&](size_t begin, size_t rows) {
     reserve(size_ + rows);
-    // As in the piece of a frequent key, or in clustered rows.
+    // As in clustered rows.
     const Word* first = words + begin * width_;
     if (rows > 1 && std::equal(first + width_, first + rows * width_, first)) {
       insert(first, 1, position + begin, ids + begin);
       return static_cast<void>(std::fill_n(ids + begin, rows, ids[begin]));
     }
-    hash_keys(first, width_, rows, hashes);
-    with_words(width_, [=, this, &hashes](auto width) {
+    with_words(width_, [=, this, id = ids + begin,
+                        ahead = upcoming ? upcoming + begin * width_ : first](auto width) {
       Index* slots = slots_.data();
       Word* keys = keys_.data();
       Index* first_positions = first_positions_.data();
       const size_t mask = slots_.size() - 1;
       size_t size = size_;
-      Index missed[kBlockRows];
-      const size_t misses = glance(slots, mask, keys, std::max<size_t>(size, 1) - 1, words + begin * width,
-                                   hashes, rows, width, ids + begin, missed);
-      for (size_t miss = 0; miss < misses; ++miss) {
-        const size_t i = begin + missed[miss];
-        const Word* key = words + i * width;
-        const size_t slot = probe(slots, mask, keys, key, hashes[i - begin], width);
+      auto find_or_add = [&](size_t i, Word hash) {
+        const Word* key = first + i * width;
+        const size_t slot = probe(slots, mask, keys, key, hash, width);
         if (slots[slot] == kNoIndex) {
           for (size_t word = 0; word < width; ++word) keys[size * width + word] = key[word];
-          first_positions[size] = position + i;
+          first_positions[size] = position + begin + i;
           slots[slot] = size++;
         }
-        ids[i] = slots[slot];
+        id[i] = slots[slot];
+      };
+      size_t misses = 0;
+      if (mostly_hits_) {
+        // A branch that seldom fails costs less than a list.
+        for (size_t i = 0; i < rows; ++i) {
+          __builtin_prefetch(ahead + i * width);
+          const Word hash = hash_key(first + i * width, width);
+          const Index found = id[i] = slots[(hash >> kSlotShift) & mask];
+          if (found != kNoIndex && same_key(keys + size_t{found} * width, first + i * width, width))
+              [[likely]]
+            continue;
+          ++misses;
+          find_or_add(i, hash);
+        }
+      } else {
+        Index missed[kBlockRows];
+        Word hashed[kBlockRows];
+        misses =
+            glance(slots, mask, keys, std::max<size_t>(size, 1) - 1, first, rows, width, id, missed, ahead);
+        // The position takes the place of hash bits that choose no slot.
+        for (size_t miss = 0; miss < misses; ++miss)
+          hashed[miss] =
+              hash_key(first + missed[miss] * width, width) / kBlockRows * kBlockRows + missed[miss];
+        for_keys(hashed, misses, [&](size_t, Word hash) { find_or_add(hash % kBlockRows, hash); });
       }
+      mostly_hits_ = misses < rows / 10;
       size_ = size;
     });
   });
@@ -145,16 +151,15 @@ void KeyTable::insert(const Word* words, size_t count, Index position, Index* id
 
 void KeyTable::find(const Word* words, size_t count, Index* ids) const {
   if (size_ == 0) return static_cast<void>(std::fill_n(ids, count, kNoIndex));
-  Word hashes[kBlockRows];
-  hash_keys(words, width_, count, hashes);
-  with_words(width_, [=, this, &hashes, slots = slots_.data(), mask = slots_.size() - 1,
-                      keys = keys_.data()](auto width) {
-    Index missed[kBlockRows];
-    for (const Index i :
-         std::span(missed, glance(slots, mask, keys, size_ - 1, words, hashes, count, width, ids, missed))) {
-      ids[i] = slots[probe(slots, mask, keys, words + i * width, hashes[i], width)];
-    }
-  });
+  with_words(
+      width_, [=, this, slots = slots_.data(), mask = slots_.size() - 1, keys = keys_.data()](auto width) {
+        Index missed[kBlockRows];
+        for (const Index i : std::span(
+                 missed, glance(slots, mask, keys, size_ - 1, words, count, width, ids, missed, words))) {
+          const Word* key = words + i * width;
+          ids[i] = slots[probe(slots, mask, keys, key, hash_key(key, width), width)];
+        }
+      });
 }
 
 }  // namespace shoal

@@ -7,9 +7,6 @@ namespace shoal {
 /// Hashes `count` rows of `width` words. The top 11 bits choose a piece, and a KeyTable uses those below.
 void hash_keys(const Word* words, size_t width, size_t count, Word* hashes);
 
-/// The hashes of a few thousand rows' keys, ascending.
-std::vector<Word> sample_hashes(const KeyEncoder& keys);
-
 /// Numbers distinct encoded keys in the order in which they come.
 class KeyTable {
  public:
@@ -22,8 +19,9 @@ class KeyTable {
 
   /// Forgets the keys and keeps the memory.
   void clear();
-  /// Gives the numbers of keys that stand at `position` and on, adding those that are new.
-  void insert(const Word* words, size_t count, Index position, Index* ids);
+  /// Gives the numbers of keys that stand at `position` and on, adding those that are new. As many
+  /// keys at `upcoming` are brought into the cache meanwhile.
+  void insert(const Word* words, size_t count, Index position, Index* ids, const Word* upcoming = nullptr);
   /// Gives the numbers of one block of keys, or kNoIndex.
   void find(const Word* words, size_t count, Index* ids) const;
 
@@ -32,9 +30,37 @@ class KeyTable {
 
   size_t width_;
   size_t size_ = 0;
+  bool mostly_hits_ = false;  // in the last block
   Buffer<Index> slots_;
   Buffer<Word> keys_;
   Buffer<Index> first_positions_;
 };
+
+/// The distinct keys among a few thousand rows, and how often each came.
+struct KeySample {
+  explicit KeySample(const KeyEncoder& all);
+
+  size_t rows;
+  KeyTable table;
+  std::vector<Index> counts;
+};
+
+inline bool same_key(const Word* a, const Word* b, auto width) {
+  Word difference = 0;
+  for (size_t word = 0; word < width; ++word) difference |= a[word] ^ b[word];
+  return difference == 0;
+}
+
+/// Calls `visit` with the width, as a constant where it is small, so that loops over words unroll.
+template <class Visit>
+void with_words(size_t width, Visit visit) {
+  switch (width) {
+    case 1: return visit(std::integral_constant<size_t, 1>());
+    case 2: return visit(std::integral_constant<size_t, 2>());
+    case 3: return visit(std::integral_constant<size_t, 3>());
+    case 4: return visit(std::integral_constant<size_t, 4>());
+    default: return visit(width);
+  }
+}
 
 }  // namespace shoal

@@ -71,11 +71,12 @@ class Packer {
         if (!complete_) return;
         const auto [prefix, longest] = measure_texts(values, rows_, count_);
         const size_t shared = prefix.size();
-        // Seven bytes after the shared prefix, then how many there were.
-        add_values([=](size_t row) -> Word {
+        // Up to seven bytes after the shared prefix, then how many there were.
+        add_values([=, unused = 8 * (sizeof(Word) - std::clamp<size_t>(longest - shared, 1, 7))](
+                       size_t row) -> Word {
           const Text text = values.as<Text>()[row];
           const Text rest = text.substr(std::min(shared, text.size()));
-          return (leading_bytes(rest) & ~Word{0xff}) | std::min(rest.size(), sizeof(Word));
+          return leading_bytes(rest) >> unused << 4 | std::min(rest.size(), sizeof(Word));
         });
         complete_ &= longest - shared < sizeof(Word);
       }
@@ -103,9 +104,11 @@ class Packer {
         return Bounds(least, most);
       };
       bounds[begin / step_rows()] =
-          rows_ || valid ? fill([rows = rows_](size_t i) { return rows ? rows[i] : i; },
-                                [=](size_t row) { return valid == nullptr || valid[row] != 0; })
-                         : vectorized([=] { return fill(std::identity(), [](size_t) { return true; }); });
+          rows_ ? fill([rows = rows_](size_t i) { return rows[i]; },
+                       [=](size_t row) { return valid == nullptr || valid[row] != 0; })
+          : valid
+              ? vectorized([=] { return fill(std::identity(), [=](size_t row) { return valid[row] != 0; }); })
+              : vectorized([=] { return fill(std::identity(), [](size_t) { return true; }); });
     });
     const Word least = std::ranges::min(bounds, {}, &Bounds::first).first;
     const Word most = std::ranges::max(bounds, {}, &Bounds::second).second;

@@ -19,21 +19,23 @@ constexpr size_t kShortIds = 1 << 16;
 size_t piece_of_hash(Word hash, int bits) { return hash >> 1 >> (63 - bits); }
 
 // A key that fills most of its piece makes every update wait for the one before. In a piece of its own it is
-// one group, which vectorises. Gives each piece's most frequent hash in a sample, if such keys matter.
+// one group, which vectorises, and need not be looked up. Gives the words of each piece's most frequent key
+// in a sample, if such keys matter.
 std::vector<Word> find_hot_keys(const KeyEncoder& keys, int bits) {
-  constexpr size_t kFewestSeen = 8;
-  const std::vector<Word> sample = sample_hashes(keys);
-  std::vector<Word> hot(size_t{1} << bits);
-  std::vector<size_t> seen(hot.size());
-  for (auto run = sample.begin(), end = run; run != sample.end(); run = end) {
-    end = std::upper_bound(run, sample.end(), *run);
-    const size_t piece = piece_of_hash(*run, bits);
-    const auto count = static_cast<size_t>(end - run);
-    if (count <= std::max(seen[piece], std::min(kFewestSeen, tuning.piece_rows))) continue;
-    seen[piece] = count;
-    hot[piece] = *run;
+  const size_t fewest = std::min<size_t>(3, tuning.piece_rows);
+  const KeySample sample(keys);
+  const size_t width = keys.width();
+  std::vector<Word> hashes(sample.table.size());
+  hash_keys(sample.table.keys(), width, hashes.size(), hashes.data());
+  std::vector<Word> hot(width << bits);
+  std::vector<size_t> seen(size_t{1} << bits);
+  for (size_t id = 0; id < hashes.size(); ++id) {
+    const size_t piece = piece_of_hash(hashes[id], bits);
+    if (sample.counts[id] <= std::max(seen[piece], fewest)) continue;
+    seen[piece] = sample.counts[id];
+    std::copy_n(sample.table.keys() + id * width, width, &hot[piece * width]);
   }
-  return 4 * std::accumulate(seen.begin(), seen.end(), size_t{0}) > sample.size() ? hot : std::vector<Word>();
+  return 4 * std::accumulate(seen.begin(), seen.end(), size_t{0}) > sample.rows ? hot : std::vector<Word>();
 }
 
 // As bits, a morsel's marks fit the first-level cache.
@@ -63,7 +65,8 @@ class DenseTable {
     std::ranges::fill(ids_, kNoIndex);
   }
 
-  void insert(const uint16_t* keys, size_t count, Index position, Index* ids) {
+  void insert(const uint16_t* keys, size_t count, Index position, Index* ids, const uint16_t* upcoming) {
+    for (size_t i = 0; i < std::min(count, kBlockRows) + 32; i += 32) __builtin_prefetch(upcoming + i);
     Index* id_of_key = ids_.data();
     Index* first_positions = first_positions_.data();
     // Whether a key is new cannot be predicted, so the new ones are first listed without a branch.
@@ -73,13 +76,17 @@ class DenseTable {
       gather_from_places(sizeof(Index), id_of_key, keys + begin, rows, ids + begin);
       flag_present(ids + begin, rows, false, is_unknown);
       Index size = size_;
-      for (const Index i : std::span(unknown, list_set(is_unknown, rows, begin, unknown))) {
-        if (id_of_key[keys[i]] == kNoIndex) {
+      const size_t unknowns = list_set(is_unknown, rows, begin, unknown);
+      for (Index& i : std::span(unknown, unknowns)) i |= Index{keys[i]} << 16;
+      for_keys(unknown, unknowns, [&](size_t, Index both) {
+        const uint16_t i = both;
+        Index& id = id_of_key[both >> 16];
+        if (id == kNoIndex) {
           first_positions[size] = position + i;
-          id_of_key[keys[i]] = size++;
+          id = size++;
         }
-        ids[i] = id_of_key[keys[i]];
-      }
+        ids[i] = id;
+      });
       size_ = size;
     });
   }
@@ -93,7 +100,7 @@ class DenseTable {
 class Partitioned final : public Grouping {
  public:
   Partitioned(const KeyEncoder& keys, int bits, const std::vector<Word>& hot)
-      : partition_(keys.rows(), size_t{hot.empty() ? 1U : 2U} << bits), has_hot_keys_(!hot.empty()) {
+      : partition_(keys.rows(), size_t{hot.empty() ? 1U : 2U} << bits), mixed_pieces_(size_t{1} << bits) {
     const Word range = keys.range();
     dense_ = tuning.direct && hot.empty() && range > 0 &&
              range <= std::min(kShortIds << bits, 4 * keys.rows() + 64);
@@ -114,12 +121,14 @@ class Partitioned final : public Grouping {
         Word hashes[kBlockRows];
         keys.encode(begin, count, words);
         hash_keys(words, keys.width(), count, hashes);
-        vectorized([=, hash = +hashes, frequent = hot.data()] {
-          for (size_t i = 0; i < count && !frequent; ++i) piece[i] = piece_of_hash(hash[i], bits);
-          for (size_t i = 0; i < count && frequent; ++i) {
-            const size_t own = piece_of_hash(hash[i], bits);
-            piece[i] = 2 * own + (hash[i] == frequent[own] ? 1 : 0);
-          }
+        vectorized([=, hash = +hashes] {
+          for (size_t i = 0; i < count; ++i) piece[i] = piece_of_hash(hash[i], bits);
+        });
+        if (hot.empty()) return;
+        with_words(keys.width(), [=, frequent = hot.data()](auto width) {
+          for_keys(piece, count, [=](size_t i, Index own) {
+            piece[i] = own | Index{same_key(words + i * width, frequent + own * width, width)} << bits;
+          });
         });
       };
       number_groups<KeyTable>(split_keys<Word>(keys.rows(), keys.width(), encode), keys.width(),
@@ -131,7 +140,7 @@ class Partitioned final : public Grouping {
   std::string describe() const override {
     return fmt::format("partition by {} into {}{}, because the work would not fit in cache at once",
                        dense_ ? "dense keys" : "hash", counted(static_cast<int64_t>(pieces_.size()), "piece"),
-                       has_hot_keys_ ? ", with frequent keys apart" : "");
+                       partition_.pieces() > mixed_pieces_ ? ", with frequent keys apart" : "");
   }
 
   Slots slots(const Piece& piece, size_t begin, size_t count, Index* room) const override {
@@ -182,8 +191,9 @@ class Partitioned final : public Grouping {
       const uint16_t* places = partition_.place(begin, {scratch->piece.data(), end - begin});
       scatter_to_places(width * sizeof(Key), scratch->keys.data(), places, end - begin,
                         scratch->staged.data());
-      stream_copy(&split[begin * width], scratch->staged.data(), (end - begin) * width * sizeof(Key),
-                  split.size() * sizeof(Key));
+      const Partition::Slice last = partition_.slice(begin / partition_.morsel_rows(), mixed_pieces_ - 1);
+      stream_copy(&split[begin * width], scratch->staged.data(),
+                  (last.place + last.rows) * width * sizeof(Key), split.size() * sizeof(Key));
       finish_streaming();
     });
     partition_.finish();
@@ -202,6 +212,11 @@ class Partitioned final : public Grouping {
     parallel_for(pieces_.size(), [&](size_t index) {
       Piece& piece = pieces_[index];
       Found& found = found_[index];
+      if (found.piece >= mixed_pieces_) {
+        found.first_positions = Buffer<Index>(1, piece.begin);
+        piece.slots = piece.groups = 1;
+        return;
+      }
       const auto table = tables.borrow(table_size);
       table->clear();
       const Buffer<Index> ids(piece.rows());
@@ -211,11 +226,8 @@ class Partitioned final : public Grouping {
       };
       for (size_t morsel = 0; morsel < partition_.morsels(); ++morsel) {
         const Partition::Slice slice = partition_.slice(morsel, found.piece);
-        const auto* next =
-            reinterpret_cast<const char*>(keys_of(std::min(morsel + 1, partition_.morsels() - 1)));
-        for (size_t at = 0; at < std::min<size_t>(slice.rows * width * sizeof(Key), 2048); at += 64)
-          __builtin_prefetch(next + at);
-        table->insert(keys_of(morsel), slice.rows, slice.arranged, &ids[slice.arranged - piece.begin]);
+        table->insert(keys_of(morsel), slice.rows, slice.arranged, &ids[slice.arranged - piece.begin],
+                      keys_of(std::min(morsel + 2, partition_.morsels() - 1)));
       }
       found.first_positions = Buffer<Index>::copy_of(table->first_positions());
       piece.slots = piece.groups = found.first_positions.size();
@@ -281,7 +293,7 @@ class Partitioned final : public Grouping {
   }
 
   Partition partition_;
-  bool has_hot_keys_;
+  size_t mixed_pieces_;  // any further ones have one hot key each
   bool dense_;
   std::vector<Found> found_;
   mutable std::once_flag ordered_;

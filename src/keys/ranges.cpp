@@ -23,22 +23,22 @@ class Leads {
 
   void write(Values values, size_t count, Word* words) const {
     with_lane(lane_, [&]<class T>(T) {
-      vectorized([=, flip = flip_, prefix = prefix_] {
+      vectorized([=, flip = flip_, prefix = Prefix(prefix_)] {
         for (size_t i = 0; i < count; ++i) words[i] = lead(values.as<T>()[i], prefix) ^ flip;
       });
     });
   }
 
  private:
-  static Word lead(Bool value, Text) { return value; }
-  static Word lead(Int value, Text) { return value ^ kSignBit; }
-  static Word lead(Float value, Text) { return float_key(value) ^ kSignBit; }
-  static Word lead(Wide value, Text) {
+  static Word lead(Bool value, const Prefix&) { return value; }
+  static Word lead(Int value, const Prefix&) { return value ^ kSignBit; }
+  static Word lead(Float value, const Prefix&) { return float_key(value) ^ kSignBit; }
+  static Word lead(Wide value, const Prefix&) {
     using Limits = std::numeric_limits<Int>;
     return static_cast<Word>(std::clamp<Wide>(value, Limits::min(), Limits::max())) ^ kSignBit;
   }
-  static Word lead(Text text, Text prefix) {
-    if (!has_prefix(text, prefix)) return text < prefix ? 0 : ~Word{0};
+  static Word lead(Text text, const Prefix& prefix) {
+    if (!prefix.starts(text)) return text < prefix.text() ? 0 : ~Word{0};
     return leading_bytes(text.substr(prefix.size()));
   }
 
@@ -52,11 +52,16 @@ class Bounds {
  public:
   explicit Bounds(std::vector<Word> ascending) : size_(ascending.size()), bounds_(std::move(ascending)) {
     constexpr int kCellBits = 13;
-    if (size_ > 0) least_ = bounds_.front(), span_ = bounds_.back() - least_;
+    if (size_ > 0) {
+      least_ = bounds_.front();
+      span_ = bounds_.back() - least_;
+    }
     shift_ = std::max(static_cast<int>(std::bit_width(span_)) - kCellBits, 0);
     before_cell_.resize((span_ >> shift_) + 2);
     for (const Word bound : bounds_) ++before_cell_[((bound - least_) >> shift_) + 1];
     widest_step_ = std::bit_floor(std::ranges::max(before_cell_));
+    // A bound that has its cell to itself may as well stand at the end of it, which saves the search.
+    if (widest_step_ == 1 && shift_ > 0) widest_step_ = 0;
     std::partial_sum(before_cell_.begin(), before_cell_.end(), before_cell_.begin());
     bounds_.resize(size_ + 2 * widest_step_, ~Word{0});
   }
@@ -66,8 +71,9 @@ class Bounds {
   void count_reached(const Word* words, size_t count, uint16_t* reached) const {
     Index cells[kBlockRows];
     Index found[kBlockRows];
-    vectorized([=, least = least_, span = span_, shift = shift_, to = +cells] {
-      for (size_t i = 0; i < count; ++i) to[i] = std::min(std::max(words[i], least) - least, span) >> shift;
+    vectorized([=, least = least_, beyond = (span_ >> shift_) + 1, shift = shift_, to = +cells] {
+      for (size_t i = 0; i < count; ++i)
+        to[i] = std::min((std::max(words[i], least) - least) >> shift, beyond);
     });
     const uint16_t* before_cell = before_cell_.data();
     const Word* bounds = bounds_.data();

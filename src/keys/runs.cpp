@@ -72,11 +72,12 @@ class Runs final : public Grouping {
 enum Direction : uint8_t { kRises = 1, kFalls = 2, kBoth = 3 };
 
 // Flags the rows whose key differs from the one before, which `words` starts with.
-uint8_t flag_changes(const Word* words, size_t width, size_t count, Bool* changes) {
+template <class Key>
+uint8_t flag_changes(const Key* words, size_t width, size_t count, Bool* changes) {
   if (width > 1) {
     uint8_t directions = 0;
     for (size_t i = 0; i < count; ++i) {
-      const Word* before = words + i * width;
+      const Key* before = words + i * width;
       const auto [a, b] = std::mismatch(before, before + width, before + width);
       changes[i] = a != before + width;
       if (changes[i] != 0) directions |= *a < *b ? kRises : kFalls;
@@ -84,13 +85,14 @@ uint8_t flag_changes(const Word* words, size_t width, size_t count, Bool* change
     return directions;
   }
   return vectorized([=] {
-    uint8_t directions = 0;
+    Key rises = 0;
+    Key falls = 0;
     for (size_t i = 0; i < count; ++i) {
       changes[i] = words[i] != words[i + 1];
-      directions |=
-          static_cast<uint8_t>((words[i] < words[i + 1]) * kRises | (words[i] > words[i + 1]) * kFalls);
+      rises |= Key{words[i] < words[i + 1]};
+      falls |= Key{words[i] > words[i + 1]};
     }
-    return directions;
+    return static_cast<uint8_t>(rises * kRises | falls * kFalls);
   });
 }
 
@@ -100,6 +102,7 @@ uint8_t flag_changes(const Word* words, size_t width, size_t count, Bool* change
 GroupingPtr group_by_runs(const KeyEncoder& keys, bool clustered) {
   const size_t rows = keys.rows();
   const Buffer<Bool> changes(rows);
+  const bool is_dense = keys.range() > 0 && keys.range() <= kNoIndex;
   std::atomic<uint8_t> directions = 0;
   auto hopeless = [&] { return !clustered && directions == kBoth; };
   parallel_ranges(rows, tuning.morsel_rows, [&](size_t begin, size_t end) {
@@ -107,8 +110,11 @@ GroupingPtr group_by_runs(const KeyEncoder& keys, bool clustered) {
     const Buffer<Word> words(keys.width() * kBlockRows);
     for (size_t at = std::max<size_t>(begin, 1); at < end && !hopeless(); at += kBlockRows - 1) {
       const size_t count = std::min(kBlockRows - 1, end - at);
-      keys.encode(at - 1, count + 1, words.data());
-      const uint8_t found = flag_changes(words.data(), keys.width(), count, &changes[at]);
+      Index room[kBlockRows];
+      if (!is_dense) keys.encode(at - 1, count + 1, words.data());
+      const uint8_t found =
+          is_dense ? flag_changes(keys.encode_dense(at - 1, count + 1, room), 1, count, &changes[at])
+                   : flag_changes(words.data(), keys.width(), count, &changes[at]);
       if ((directions & found) != found) directions |= found;
     }
   });

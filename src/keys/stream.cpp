@@ -123,9 +123,8 @@ constexpr size_t kMostGroups = 1 << 16;
 
 // Among n rows of g groups, at least about n^2 / 2g repeat a key. Looking saves a listing that would fail.
 bool seems_too_many(const KeyEncoder& keys) {
-  std::vector<Word> sample = sample_hashes(keys);
-  const size_t repeats = std::ranges::unique(sample).size();
-  return 5 * repeats * kMostGroups < 2 * sample.size() * sample.size();
+  const KeySample sample(keys);
+  return 5 * (sample.rows - sample.table.size()) * kMostGroups < 2 * sample.rows * sample.rows;
 }
 
 class Listed final : public Grouping {

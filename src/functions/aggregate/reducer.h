@@ -16,7 +16,8 @@ void for_slots(Slots slots, const Bool* keep, size_t count, Index discard, Visit
   const Index* slot = kept_slots(slots.of_row, keep, count, discard, room);
   auto look_ahead = [upcoming = slots.upcoming](size_t i) {
     for (const uint8_t* column : upcoming) {
-      if (column) __builtin_prefetch(column + i * sizeof(Float), 0, 2);
+      if (column == nullptr) return;
+      __builtin_prefetch(column + i * sizeof(Float), 0, 2);
     }
   };
   if (!slots.in_runs) return for_keys(slot, count, visit, look_ahead);

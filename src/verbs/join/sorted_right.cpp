@@ -49,12 +49,17 @@ Bound make_bound(const Frame& left, const Frame& right, const JoinCondition& con
 
 }  // namespace
 
-SortedRight::SortedRight(const MatchRequest& request, const Matches& equal)
-    : lists_(equal.lists), left_usable_(request.left.rows(), 1) {
+SortedRight::SortedRight(const MatchRequest& request, const Matches& equal) : lists_(equal.lists) {
+  Buffer<Bool> left_usable(request.left.rows(), 1);
   const size_t rows = request.right.rows();
   Buffer<Bool> usable(rows, 1);
   for (const JoinCondition& condition : request.conditions.inequalities) {
-    bounds_.push_back(make_bound(request.left, request.right, condition, left_usable_, usable));
+    bounds_.push_back(make_bound(request.left, request.right, condition, left_usable, usable));
+  }
+  if (!all_set(left_usable.data(), left_usable.size())) {
+    lists_ = Buffer<Index>::copy_of(lists_);
+    for (size_t row = 0; row < lists_.size(); ++row)
+      lists_[row] = left_usable[row] != 0 ? lists_[row] : kNoIndex;
   }
   sort(equal, usable);
   for (Bound& bound : bounds_)
@@ -110,6 +115,28 @@ inline size_t SortedRight::bucket_of(size_t list, Int value) const {
   return starts_[list] + 2 * list + static_cast<Index>(std::min(std::max(place, 0.0), rows));
 }
 
+std::optional<Partition> SortedRight::arrange_left() {
+  const size_t rows = lists_.size();
+  if (rows_.size() < 8 * tuning.piece_rows || rows < rows_.size() || scales_.size() < 16) return std::nullopt;
+  const int shift = std::bit_width(std::max(tuning.piece_rows / 4, rows_.size() / kMostPieces));
+  Partition partition(rows, (rows_.size() >> shift) + 1);
+  parallel_ranges(rows, partition.morsel_rows(), [&](size_t begin, size_t end) {
+    const Buffer<uint16_t> pieces(end - begin);
+    const Index* lists = &lists_[begin];
+    const Index* starts = starts_.data();
+    uint16_t* piece = pieces.data();
+    for (size_t i = 0; i < end - begin; ++i) piece[i] = lists[i] == kNoIndex ? 0 : starts[lists[i]] >> shift;
+    partition.place(begin, pieces);
+  });
+  partition.finish();
+  auto arrange = [&]<class T>(Buffer<T>& values, Storage storage) {
+    values = {partition.split({Vector(storage, rows, values), Lane::Int}).memory(), rows};
+  };
+  arrange(lists_, Storage::U32);
+  for (Bound& bound : bounds_) arrange(bound.left, Storage::I64);
+  return partition;
+}
+
 // The searches of a block advance together, so that their cache misses overlap.
 void SortedRight::find_prefixes(size_t begin, size_t count, Index* lows, Index* highs) const {
   Index lengths[kBlockRows];
@@ -118,7 +145,7 @@ void SortedRight::find_prefixes(size_t begin, size_t count, Index* lows, Index* 
   const Index* buckets[kBlockRows];
   for (size_t i = 0; i < count; ++i) {
     static constexpr Index kNowhere[2] = {};
-    const Index list = left_usable_[begin + i] != 0 ? lists_[begin + i] : kNoIndex;
+    const Index list = lists_[begin + i];
     lows[i] = list == kNoIndex ? 0 : starts_[list];
     buckets[i] = list == kNoIndex ? kNowhere : &bucket_starts_[bucket_of(list, left[i])];
     __builtin_prefetch(buckets[i]);
@@ -142,12 +169,16 @@ void SortedRight::find_prefixes(size_t begin, size_t count, Index* lows, Index* 
       }
     });
   }
+  // Loading here, where no store waits for the loads, lets their misses overlap too.
+  Int touched = 0;
   for (size_t i = 0; i < count; ++i) {
     const size_t last = std::max<Index>(highs[i], 1) - 1;
-    __builtin_prefetch(&rows_[last]);
-    if (bounds_.size() > 1) __builtin_prefetch(&least_so_far_[last]);
-    if (bounds_.size() > 1) __builtin_prefetch(&bounds_[1].right[last]);
+    const size_t earlier = std::max(last, kFew) - kFew;
+    touched += rows_[last];
+    if (bounds_.size() > 1)
+      touched += least_so_far_[earlier] ^ bounds_[1].right[last] ^ bounds_[1].right[earlier];
   }
+  asm("" : : "r"(touched));
 }
 
 void SortedRight::summarize_second() {

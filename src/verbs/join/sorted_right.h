@@ -1,6 +1,7 @@
 #pragma once
 
 #include "keys/encoder.h"
+#include "keys/partition.h"
 #include "verbs/join/matches.h"
 
 namespace shoal {
@@ -25,6 +26,10 @@ struct Bound {
 class SortedRight {
  public:
   SortedRight(const MatchRequest& request, const Matches& equal);
+
+  /// Where the right rows do not fit the cache, puts the left rows into an order in which each stretch needs
+  /// only some of them. All left rows are then known by their places in that order.
+  std::optional<Partition> arrange_left();
 
   /// Calls `visit(row, low, high)` with the prefix of each left row of `[begin, end)`.
   template <class Visit>
@@ -93,7 +98,6 @@ class SortedRight {
 
   std::vector<Bound> bounds_;
   Buffer<Index> lists_;
-  Buffer<Bool> left_usable_;
   Buffer<Index> starts_;
   Buffer<Index> rows_;
   Buffer<Scale> scales_;

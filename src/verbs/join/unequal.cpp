@@ -144,18 +144,20 @@ class Collector {
 
 Matches match_unequal(const MatchRequest& request) {
   const MatchRequest by_keys{request.left, request.right, request.conditions};
-  const SortedRight sorted(request, match_equal(by_keys));
+  SortedRight sorted(request, match_equal(by_keys));
   note([] { return "inequalities matched by binary search in the sorted right rows"; });
   const size_t rows = request.left.rows();
   const JoinCondition& first = request.conditions.inequalities[0];
   Matches matches{.lists = Buffer<Index>(rows)};
   if (first.closest || request.any_match) {
+    const std::optional<Partition> arranged = sorted.arrange_left();
     parallel_ranges(rows, tuning.morsel_rows, [&](size_t begin, size_t end) {
       sorted.each_prefix(begin, end, [&](size_t row, size_t low, size_t high) {
         matches.lists[row] = kNoIndex;
         sorted.each_match(row, low, high, [&](Index match) { return matches.lists[row] = match, false; });
       });
     });
+    if (arranged) matches.lists = arranged->unsplit(Vector(matches.lists)).indices();
     if (first.within) drop_distant(request, *first.within, matches.lists);
     return matches;
   }
