@@ -2,6 +2,7 @@
 # make build        a release build in .conda/: bin/shoal, and bin/python with the module
 # make test         the C++ and Python tests; ARGS="-k join" passes options to pytest
 # make sanitize     the same tests under AddressSanitizer and UBSan, built in build/sanitize/
+# make races        those that use several threads under ThreadSanitizer, built in build/races/
 # make lint         formatters and linters
 # make format       apply the formatters
 # make generate     rewrite the files that are made from the registry of verbs and functions
@@ -12,6 +13,7 @@
 PREFIX := $(CURDIR)/.conda
 BUILD := build/release
 SANITIZED := $(CURDIR)/build/sanitize
+RACES := $(CURDIR)/build/races
 PYTHON := $(PREFIX)/bin/python
 SYSTEM_PATH := $(PATH)
 export PATH := $(PREFIX)/bin:$(PATH)
@@ -21,7 +23,7 @@ CONFIGURE = cmake -S . -G Ninja -DSHOAL_TESTS=ON \
   -DCMAKE_CXX_COMPILER=$(PREFIX)/bin/g++ -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
   -DCMAKE_PREFIX_PATH=$(PREFIX) -DCMAKE_INSTALL_LIBDIR=lib -DPython_EXECUTABLE=$(PYTHON)
 
-.PHONY: demo build test sanitize lint format generate bench wheel test-wheel
+.PHONY: demo build test sanitize races lint format generate bench wheel test-wheel
 
 demo: build $(PREFIX)/.demo
 	$(PYTHON) examples/flights.py
@@ -44,6 +46,16 @@ sanitize: $(SANITIZED)/build.ninja $(PREFIX)/.demo $(PREFIX)/.peers
 	$(SANITIZED)/shoal_tests --gtest_brief=1
 	LD_PRELOAD="$(PREFIX)/lib/libasan.so $(PREFIX)/lib/libstdc++.so" ASAN_OPTIONS=$$ASAN_OPTIONS:detect_leaks=0 \
 	  $(SANITIZED)/env/bin/python -m pytest -q --capture=sys $(ARGS)
+
+# Locks inside Arrow and Python are invisible to it, so what they do themselves is not judged.
+races: export ARROW_DEFAULT_MEMORY_POOL := system
+races: export TSAN_OPTIONS := halt_on_error=1:ignore_noninstrumented_modules=1:allocator_may_return_null=1
+races: $(RACES)/build.ninja $(PREFIX)/.demo $(PREFIX)/.peers
+	cmake --build $(RACES) --parallel $$(nproc)
+	cmake --install $(RACES) > /dev/null
+	$(RACES)/shoal_tests --gtest_brief=1
+	LD_PRELOAD="$(PREFIX)/lib/libtsan.so $(PREFIX)/lib/libstdc++.so" $(RACES)/env/bin/python -m pytest -q \
+	  --capture=sys $(addprefix tests/python/test_,large_*.py random_*.py concurrency.py files*.py spilling.py) $(ARGS)
 
 lint: $(BUILD)/build.ninja
 	@clang-format --dry-run --Werror $(CXX_FILES)
@@ -75,11 +87,13 @@ bench: build .conda-bench/.made
 $(BUILD)/build.ninja: $(PREFIX)/.made
 	$(CONFIGURE) -B $(BUILD) -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX=$(PREFIX)
 
-# It installs into a virtual environment, whose module hides that of the release build.
-$(SANITIZED)/build.ninja: $(PREFIX)/.made
-	$(PYTHON) -m venv --system-site-packages --without-pip $(SANITIZED)/env
-	$(CONFIGURE) -B $(SANITIZED) -DCMAKE_BUILD_TYPE=Sanitize -DCMAKE_INSTALL_PREFIX=$(SANITIZED)/env \
-	  -DCMAKE_CXX_FLAGS="-O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all"
+# Each installs into a virtual environment, whose module hides that of the release build.
+$(SANITIZED)/build.ninja: SANITIZERS := address,undefined -fno-sanitize-recover=all
+$(RACES)/build.ninja: SANITIZERS := thread
+$(SANITIZED)/build.ninja $(RACES)/build.ninja: $(PREFIX)/.made
+	$(PYTHON) -m venv --system-site-packages --without-pip $(@D)/env
+	$(CONFIGURE) -B $(@D) -DCMAKE_BUILD_TYPE=Sanitize -DCMAKE_INSTALL_PREFIX=$(@D)/env \
+	  -DCMAKE_CXX_FLAGS="-O1 -g1 -fno-omit-frame-pointer -fsanitize=$(SANITIZERS)"
 
 $(PREFIX)/.made: environment.yml
 	tools/make-environment $< $(PREFIX)

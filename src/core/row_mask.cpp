@@ -91,12 +91,11 @@ Array flagged_texts(const arrow::ArrayData& texts, const Bool* flags, size_t who
     });
     vectorized([=, begin = +begins, length = +lengths, from = texts.GetValues<char>(2, 0),
                 to = to_bytes.room(done - before)] {
-      constexpr size_t kAhead = 2048;
       std::byte* next = to;
 #pragma GCC unroll 4
       for (size_t i = 0; i < found; ++i) {
         const Text text(from + begin[i], length[i]);
-        __builtin_prefetch(text.data() + kAhead);
+        prefetch_after(text);
         copy_text(next, text);
         next += text.size();
       }

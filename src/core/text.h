@@ -72,7 +72,9 @@ class Prefix {
     return ((head[0] ^ head_[0]) | (head[1] ^ head_[1])) == 0;
   }
 
-  /// For at least 16 bytes.
+ private:
+  static constexpr size_t kStep = 16;
+
   static bool same_long_bytes(const char* a, const char* b, size_t size) {
     using Bytes [[gnu::vector_size(kStep), gnu::aligned(1), gnu::may_alias]] = uint64_t;
     auto difference_at = [=](size_t at) -> Bytes {
@@ -82,9 +84,6 @@ class Prefix {
     for (size_t at = 0; at + kStep < size; at += kStep) difference |= difference_at(at);
     return (difference[0] | difference[1]) == 0;
   }
-
- private:
-  static constexpr size_t kStep = 16;
 
   Text text_;
   std::array<uint64_t, 2> head_;
@@ -104,6 +103,9 @@ inline void prefetch_text(Text text) {
   __builtin_prefetch(text.begin(), 0, 2);
   __builtin_prefetch(text.end(), 0, 2);
 }
+
+/// For texts that are read as they lie. The processor's own prefetching stops at each page.
+inline void prefetch_after(Text text) { __builtin_prefetch(text.data() + 2048); }
 
 inline uint64_t hash_text(Text text, uint64_t seed) {
   return XXH3_64bits_withSeed(text.data(), text.size(), seed);

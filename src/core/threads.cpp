@@ -7,6 +7,7 @@
 #include <exception>
 #include <pthread.h>
 #include <string_view>
+#include <thread>
 
 #include <arrow/util/thread_pool.h>
 #include <oneapi/tbb/global_control.h>
@@ -72,6 +73,21 @@ class Workers {
   std::shared_ptr<tbb::task_arena> arena_ = std::make_shared<tbb::task_arena>();
 };
 
+void run_on_threads(size_t count, const auto& work) {
+#if defined(__SANITIZE_THREAD__)
+  // ThreadSanitizer cannot see how oneTBB orders its tasks.
+  std::vector<std::jthread> others;
+  for (size_t worker = 1; worker < count; ++worker) others.emplace_back(work, worker);
+  work(0);
+#else
+  // Isolation keeps a thread that waits here, perhaps holding a lock, from starting unrelated work.
+  Workers::instance().arena()->execute([&] {
+    tbb::this_task_arena::isolate(
+        [&] { tbb::parallel_for(size_t{0}, count, work, tbb::simple_partitioner()); });
+  });
+#endif
+}
+
 }  // namespace
 
 int threads() { return forked ? 1 : Workers::instance().arena()->max_concurrency(); }
@@ -98,7 +114,7 @@ void parallel_for(size_t count, const std::function<void(size_t)>& task) {
   size_t failed = count;
   std::exception_ptr failure;
   auto work = [&](size_t /*worker*/) {
-    for (size_t index = next++; index < count; index = next++) {
+    for (size_t index = 0; (index = next.fetch_add(1, std::memory_order_relaxed)) < count;) {
       try {
         keep_watch();
         task(index);
@@ -112,11 +128,7 @@ void parallel_for(size_t count, const std::function<void(size_t)>& task) {
       }
     }
   };
-  // Isolation keeps a thread that waits here, perhaps holding a lock, from starting unrelated work.
-  Workers::instance().arena()->execute([&] {
-    tbb::this_task_arena::isolate(
-        [&] { tbb::parallel_for(size_t{0}, workers, work, tbb::simple_partitioner()); });
-  });
+  run_on_threads(workers, work);
   if (failure) std::rethrow_exception(failure);
 }
 

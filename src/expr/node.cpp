@@ -94,7 +94,8 @@ bool any_node(const Expr& expr, const std::function<bool(const Expr&)>& test) {
     const Expr& next = *open.back();
     open.pop_back();
     const Expr::Node& node = next.node();
-    if (!seen.insert(&node).second) continue;
+    // A long list would fill the set with literals, which cost nothing to see again.
+    if ((node.kind != Syntax::Literal || node.expansion) && !seen.insert(&node).second) continue;
     if (test(next)) return true;
     if (node.expansion) {
       open.push_back(&*node.expansion);

@@ -109,18 +109,19 @@ Speller bytes(const ArrayPointer& array) {
 }
 
 Speller times(ArrayPointer array, Style style) {
-  if (array->type_id() == Type::TIMESTAMP && style != Style::Display) {
-    // Arrow spells an offset in whole minutes, which some historical ones are not.
-    const auto& type = static_cast<const arrow::TimestampType&>(*array->type());
-    if (!type.timezone().empty()) array = cast(array, arrow::timestamp(type.unit(), "UTC"));
-  }
-  return [spell = texts(array)](int64_t row, std::string& out) {
+  // Arrow spells an offset in whole minutes, which some historical ones are not. It is also slow with any
+  // zone.
+  const auto* stamp = dynamic_cast<const arrow::TimestampType*>(array->type().get());
+  const bool in_utc = stamp && !stamp->timezone().empty() && style != Style::Display;
+  if (in_utc) array = cast(array, arrow::timestamp(stamp->unit()));
+  return [spell = texts(array), in_utc](int64_t row, std::string& out) {
     const size_t start = out.size();
     if (!spell(row, out)) return false;
     if (const size_t point = out.find('.', start); point != std::string::npos) {
       const size_t end = std::min(out.find_first_not_of('0', point + 1), out.size());
       if (end == out.size() || !is_digit(out[end])) out.erase(point, end - point);
     }
+    if (in_utc) out += 'Z';
     return true;
   };
 }

@@ -21,6 +21,7 @@ bool write_short_text(Values values, size_t count, Text shared, Word* words, siz
     bool all_fit = true;
     for (size_t i = 0; i < count; ++i) {
       const Text text = values.as<Text>()[i];
+      if (skipped > 0) prefetch_after(text);
       size_t length = has(i) ? text.size() - skipped : 0;
       if (length > kRoom || (has(i) && !is_alike(text))) [[unlikely]] {
         length = 0;
@@ -197,9 +198,13 @@ void KeyEncoder::write(const Field& field, Values values, size_t count, Word* wo
     }
     case Form::HashedText: {
       const Word kept = tuning.inline_text || attempt_ > 0 ? kAllBits : 0xff;
-      for (size_t i = 0; i < count; ++i) {
-        out[i * width_] = values.has(i) ? (hash_text(values.as<Text>()[i], attempt_) & kept) | 1 : 0;
-      }
+      vectorized([=, stride = width_, seed = attempt_] {
+        for (size_t i = 0; i < count; ++i) {
+          const Text text = values.as<Text>()[i];
+          prefetch_after(text);
+          out[i * stride] = values.has(i) ? (hash_text(text, seed) & kept) | 1 : 0;
+        }
+      });
     }
   }
 }
@@ -294,6 +299,7 @@ bool KeyEncoder::confirms(std::span<const Reader> keys, const Index* partners) c
         const Values found = near.gather(partners + at, count, true, other.room());
         const auto* theirs = found.as<Text>();
         for (size_t i = 0; i < count; ++i) {
+          prefetch_after(mine[i]);
           prefetch_text(theirs[std::min(i + kAhead, count - 1)]);
           if (found.has(i) && mine[i] != theirs[i]) confirmed = false;
         }

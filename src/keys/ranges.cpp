@@ -38,6 +38,7 @@ class Leads {
     return static_cast<Word>(std::clamp<Wide>(value, Limits::min(), Limits::max())) ^ kSignBit;
   }
   static Word lead(Text text, const Prefix& prefix) {
+    prefetch_after(text);
     if (!prefix.starts(text)) return text < prefix.text() ? 0 : ~Word{0};
     return leading_bytes(text.substr(prefix.size()));
   }

@@ -25,9 +25,15 @@ Spread in_order(Spread rows);
 /// each value in its row, and the result has this shape.
 Spread with_columns_at_home(const Spread& rows, const std::set<std::string>& read, const Names& made,
                             const Frame& shape, const Work& work);
-/// For an ungrouped table.
+
+// sorting.cpp, for an ungrouped table
+/// Ranges of the keys, each sorted by itself. A row's position breaks ties, so that any table can be divided.
+Spread sorted_in_ranges(Spread rows, const Arguments& keys, const Expr& nulls);
 Spread sorted(Spread rows, const Expr& sort);
 Spread clustered(Spread rows, const Arguments& keys);
+
+// positions.cpp
+/// For an ungrouped table.
 Spread sliced(Spread rows, const Expr& step);
 Spread sampled(Spread rows, const Expr& step);
 /// For an ungrouped table, and a step that calls `row_index()`.
@@ -35,7 +41,6 @@ bool is_row_index(const Expr& expr);
 Spread with_row_numbers(Spread rows, const Expr& step);
 
 // buckets.cpp
-
 /// Runs `work` on parts that each hold whole groups. A group that is too large for one goes to `stream`, in
 /// parts, if that is given, and else is an error of `step`.
 Spread in_buckets(Spread rows, const Expr& step, const Work& work, const Work& stream = nullptr);

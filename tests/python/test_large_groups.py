@@ -174,3 +174,59 @@ def test_pivots_undo_each_other():
     np.testing.assert_array_equal(longer["value"], np.column_stack([table["x"], table["y"]]).ravel())
     assert longer["k"].equals(table["k"].take(np.arange(table.num_rows).repeat(2)))
     assert query(longer, "pivot_wider(names_from = name, values_from = value)").equals(table)
+
+
+@pytest.mark.parametrize("nulls", ["first", "last"])
+@pytest.mark.parametrize("key", ["k", "y", "lopsided", "endless"])
+def test_descending_sorts_of_a_whole_table(key, nulls):
+    table = large_table("strays")
+    x = table["x"].to_numpy()
+    table = table.append_column("lopsided", pa.array(np.where(x > 130, 2**62, x.astype(int))))
+    table = table.append_column("endless", pa.array(np.where(x > 105, np.inf, np.exp(3 * x))))
+    table = table.append_column("pair", pa.FixedSizeListArray.from_arrays(np.arange(2 * len(x)), 2))
+    placement = "at_start" if nulls == "first" else "at_end"
+    rows = pc.sort_indices(table, [(key, "descending", placement), ("i", "ascending", placement)])
+    assert query(table, f'sort(desc({key}), i, nulls = "{nulls}")').equals(table.take(rows))
+
+
+def test_a_table_that_is_sorted_but_for_its_last_row():
+    table = large_table("nearly_sorted")
+    assert query(table, "sort(k)").equals(table.take(pc.sort_indices(table["k"])))
+
+
+@pytest.mark.parametrize("share", [0.01, 0.5, 0.97])
+@pytest.mark.parametrize("layout", [pa.string(), pa.large_string(), pa.string_view()], ids=str)
+def test_filters_keep_every_kind_of_column(layout, share):
+    table = large_table("varied_text")
+    for name, type in {"bytes": pa.int8(), "shorts": pa.int16(), "decimals": pa.decimal128(30, 1)}.items():
+        table = table.append_column(name, pc.if_else(pc.is_valid(table["y"]), table["i"], None).cast(type))
+    table = pa.concat_tables([table[3:100_001], table[100_004:]] * 2)
+    bar = np.quantile(table["x"], share)
+    schema = table.schema.set(0, pa.field("k", layout))
+    wanted = table.filter(pc.less(table["x"], bar)).cast(schema)
+    assert query(table.cast(schema), f"filter(x < {bar})").equals(wanted)
+
+
+@pytest.mark.parametrize("shape", ["ten", "dense", "sparse"])
+def test_many_columns_at_once(shape):
+    table = large_table(shape)
+    for number in range(11):
+        table = table.append_column(f"v{number}", pc.add(table["xy"[number % 2]], number))
+    names = [f"v{number}" for number in range(11)]
+    groups = table.to_pandas().groupby("code", sort=False)[names]
+    for verb, function, wanted in [
+        ("summarize", "mean", groups.mean()),
+        ("mutate", "cumsum", groups.cumsum()),
+    ]:
+        result = query(table, f'group_by(k) | {verb}(across(columns("^v"), {function}))')
+        np.testing.assert_allclose(result.select(names).to_pandas(), wanted, atol=1e-7)
+
+
+@pytest.mark.parametrize("column", ["row", "half", "s"])
+def test_a_long_list_of_members(column):
+    table = large_table("ten")
+    table = table.append_column("half", pc.divide(table["row"], 2.0))
+    members = [str(n) for n in range(0, 9000, 3)] if column == "s" else [*range(0, 90_000, 3), 0.5, 7.0]
+    wanted = table.to_pandas()[column].isin(members)
+    result = query(table, f"filter({column} in {members}, skip_nulls = true)")
+    np.testing.assert_array_equal(result["row"], np.flatnonzero(wanted))

@@ -17,6 +17,7 @@ PIPELINES = {
     "spans": "summarize(sum(x), quantile(y, 0.3), trapz(x, y), sd(cumsum(y)), mean(abs(y - median(y))))",
     "rows": """select((y - mean(y)) / sd(y), cumsum(y), cummean(x), ewm_mean(y, 0.1), rolling_sum(y, 5),
         rolling_sd(x, 4), over(mean(x), i), exp(y) * log(x) + sin(x) ** 2 / sqrt(x))""",
+    "wide": "summarize(sum(x), sum(y), mean(i), var(row), sd(code), max(x * 2), count(s), last(cumsum(y)))",
     "chain": "filter(x > mean(x)) | sort(i) | mutate(z = cumsum(x)) | sample(50000) | summarize(var(z))",
 }
 
@@ -39,9 +40,7 @@ def bits(result):
 
 
 @pytest.mark.parametrize("work", PIPELINES)
-@pytest.mark.parametrize(
-    "shape", ["ungrouped", "ten", "few_sparse", "sparse", "hot", "long_runs", "long_text"]
-)
+@pytest.mark.parametrize("shape", ["ungrouped", "ten", "few_sparse", "sparse", "hot", "long_runs", "strays"])
 def test_threads_chunks_and_vector_width_change_no_bit(shape, work):
     table = large_table("ten" if shape == "ungrouped" else shape)
     pipeline = PIPELINES[work] if shape == "ungrouped" else f"group_by(k) | {PIPELINES[work]}"

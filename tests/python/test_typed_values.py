@@ -177,6 +177,7 @@ def test_moments_keep_the_digits_of_large_integers(type):
     table = {"i": pa.array([None, 2**62 + 1, 2**62 + 3, 2**62 + 5], type)}
     got = query(table, "summarize(v = var(i), s = sd(i + 0), c = cov(i, i), r = cor(i, i))").to_pylist()
     assert got == [{"v": 4.0, "s": 2.0, "c": 4.0, "r": 1.0}]
+    assert query(table, "select(s = rolling_sd(i, 3))")["s"].to_pylist() == [None, None, None, 2.0]
 
 
 def test_the_middle_of_dates_is_a_time():

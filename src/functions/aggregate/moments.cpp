@@ -91,30 +91,30 @@ struct Shifted<State> : State {
 };
 
 bool may_lose_digits(Term x) {
-  if (!x->type.is(Family::Integer) || width_of(x->type.storage) < sizeof(Int)) return false;
+  if (!may_round_in_float(x)) return false;
   const auto* input = x->as<Node::Input>();
   if (input == nullptr || x->type.lane != Lane::Int) return true;
   const auto [least, most] = input->reader.bounds();
   return least < -kExactInFloat || most > kExactInFloat;
 }
 
-// A shift changes none of these, so integers too large for a float are counted from the group's first.
 template <class State>
 void add_moment(Registry& registry, const std::string& signature, std::string summary) {
   add_state_loops(Signature(signature).name(), StateLoops::of<Shifted<State>>(), true);
-  add_aggregate(registry,
-                {signature, std::move(summary), to_number, [signature](const Aggregation& rows) {
-                   const Override unguarded(rows.graph.guard, nullptr);
-                   Step step{signature, arrow::float64()};
-                   for (const Term x : rows.columns) {
-                     step.arguments.push_back(to_float(
-                         may_lose_digits(x) ? subtract(convert(x, decimal_type(0)), rows.first(x)) : x));
-                   }
-                   return rows.fold<State>(step);
-                 }});
+  add_aggregate(registry, {signature, std::move(summary), to_number, [signature](const Aggregation& rows) {
+                             Step step{signature, arrow::float64()};
+                             for (const Term x : rows.columns)
+                               step.arguments.push_back(to_float_for_spread(rows, x));
+                             return rows.fold<State>(step);
+                           }});
 }
 
 }  // namespace
+
+Term to_float_for_spread(const KeptRows& rows, Term x) {
+  const Override unguarded(rows.graph.guard, nullptr);
+  return to_float(may_lose_digits(x) ? subtract(convert(x, decimal_type(0)), rows.first(x)) : x);
+}
 
 // Two passes over a block need no division per row. Counting from its first value keeps equal values exact.
 void Variance::add_block(const Bool* keep, size_t rows, const Float* values) {

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "functions/aggregate/aggregate.h"
+#include "keys/order.h"
 #include "keys/sort_words.h"
 
 namespace shoal {
@@ -27,7 +28,7 @@ void with_keys(const Spans& spans, Visit visit) {
 }
 
 Float quantile_of(std::span<Int> keys, Float p) {
-  if (keys.empty()) return 0;
+  if (keys.size() <= 1) return keys.empty() ? 0 : float_of_key(keys[0]);
   const Float place = p * static_cast<Float>(keys.size() - 1);
   const auto below = static_cast<size_t>(place);
   select_rank(keys, below);
@@ -64,13 +65,36 @@ Term quantile(const Aggregation& rows, Float p) {
   return origin ? add(origin, found) : found;
 }
 
+// Sorts the values of the groups `[first, last)` together.
+void count_by_sorting(const Spans& spans, size_t first, size_t last, Lane lane, Int* counts) {
+  const size_t begin = spans.starts[first];
+  const Buffer<Index> groups(spans.starts[last] - begin);
+  for (size_t group = first; group < last; ++group)
+    std::fill(&groups[spans.starts[group] - begin], &groups[spans.starts[group + 1] - begin], group - first);
+  const SortKey key{{spans.arguments[0].from(begin, width_of(lane)).data}, lane};
+  const Arrangement sorted = order_rows(groups.size(), groups.data(), last - first, {&key, 1});
+  for (size_t group = 0; group < last - first; ++group)
+    counts[first + group] =
+        std::count(&sorted.tied[sorted.starts[group]], &sorted.tied[sorted.starts[group + 1]], 0);
+}
+
+// A large group's values are grouped in turn, which is faster than sorting them.
 Term n_distinct(const Aggregation& rows) {
-  return rows.over_spans(
-      {"n_distinct", arrow::int64()}, {{rows[0]}}, [](const Spans& spans, const Vector& result) {
-        spans.each([&](Span span) {
-          result.data<Int>()[span.group] = std::count(spans.tied + span.begin, spans.tied + span.end, 0);
-        });
-      });
+  auto count = [lane = rows[0]->type.lane](const Spans& spans, const Vector& result) {
+    size_t first = spans.first_group;
+    spans.each([&](Span span) {
+      if (span.size() < 4 * tuning.block_rows) return;
+      if (first < span.group) count_by_sorting(spans, first, span.group, lane, result.data<Int>());
+      first = span.group + 1;
+      const Vector values(lane, span.size());
+      values.write(0, span.size(), {spans.arguments[0].from(span.begin, values.width()).data},
+                   values.storage());
+      result.data<Int>()[span.group] =
+          static_cast<Int>(group_rows({Reader(values, lane)}, span.size())->groups());
+    });
+    if (first < spans.last_group) count_by_sorting(spans, first, spans.last_group, lane, result.data<Int>());
+  };
+  return rows.over_spans({"n_distinct", arrow::int64(), {rows[0]}}, {}, count);
 }
 
 Term mode(const Aggregation& rows) {

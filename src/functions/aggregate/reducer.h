@@ -146,4 +146,8 @@ struct KeptRows {
   Term over_spans(Step step, std::vector<OrderKey> order, SpanKernel kernel) const;
 };
 
+/// Numbers as floats, where a shift changes nothing: integers too large for a float count from the group's
+/// first.
+Term to_float_for_spread(const KeptRows& rows, Term x);
+
 }  // namespace shoal

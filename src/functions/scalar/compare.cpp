@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <map>
-#include <ranges>
 
 #include "core/bits.h"
 #include "core/text.h"
@@ -61,12 +60,6 @@ bool needs_nanoseconds(Term a, Term b) {
   Int scaled = 0;
   return !a->value<Int>() ||
          __builtin_mul_overflow(a->value<Int>().value_or(0), a->type.tick() / b->type.tick(), &scaled);
-}
-
-bool may_round_in_float(Term term) {
-  if (!term->type.is(Family::Integer) || width_of(term->type.storage) < sizeof(Int)) return false;
-  const std::optional<Int> value = term->type.lane == Lane::Int ? term->value<Int>() : std::nullopt;
-  return !value || *value > kExactInFloat || *value < -kExactInFloat;
 }
 
 // Rounding an integer cannot carry it to or across a small constant.
@@ -148,9 +141,8 @@ Term compare_members(const Step& step, std::vector<Int> members) {
 }
 
 // Integers that lie close together index a table of flags.
-Term flag_members(const Step& step, const std::vector<Int>& members) {
-  const auto least = static_cast<uint64_t>(members.front());
-  const uint64_t beyond = members.back() - least + 1;
+Term flag_members(const Step& step, const std::vector<Int>& members, uint64_t least, uint64_t most) {
+  const uint64_t beyond = most - least + 1;
   const Buffer<Bool> flags(beyond + 1, 0);
   for (const Int member : members) flags[member - least] = 1;
   return row_step(step, [=](Inputs arguments, size_t count, Output room) {
@@ -179,30 +171,59 @@ Term hash_members(const Step& step, const std::vector<T>& members) {
   return elementwise<T>(step, [slot_of](T value) -> Bool { return slot_of(value) != kNoIndex; });
 }
 
-Term search_members(Term x, const Terms& constants) {
+template <class T>
+Term search_members(Term x, std::vector<T> members) {
   constexpr Int kNear = 1 << 16;
-  return with_lane(x->type.lane, [&]<class T>(T) {
-    Step step{"in", arrow::boolean(), {x}};
-    std::vector<T> members;
-    for (const Term item : constants) {
-      fmt::format_to(std::back_inserter(step.name), " {}", item->id);
-      const T value = item->value<T>().value_or(T{});
-      if (value == value) members.push_back(value);  // NOLINT(misc-redundant-expression): NaN equals nothing
+  Step step{"in", arrow::boolean(), {x}};
+  std::erase_if(members, [](T value) { return value != value; });  // NOLINT(misc-redundant-expression): NaN
+  for (const T& member : members) {
+    if constexpr (std::is_same_v<T, Text>) {
+      step.name.append(std::to_string(member.size())).append(" ").append(member);
+    } else {
+      step.name.append(reinterpret_cast<const char*>(&member), sizeof(T));
     }
-    if constexpr (std::is_same_v<T, Int>) {
-      if (members.size() <= kComparedMembers) return compare_members(step, members);
-      std::ranges::sort(members);
-      if (Wide{members.back()} - members.front() < kNear) return flag_members(step, members);
+  }
+  if constexpr (std::is_same_v<T, Int>) {
+    if (members.size() <= kComparedMembers) return compare_members(step, members);
+    const auto [least, most] = std::ranges::minmax(members);
+    if (Wide{most} - least < kNear) return flag_members(step, members, least, most);
+  }
+  return hash_members(step, members);
+}
+
+constexpr size_t kFewItems = 2;
+
+// A long list is mostly plain literals of the value's own kind, which need no term each. Takes those out of
+// `items`.
+Term search_literals(Term x, std::vector<Expr>& items) {
+  if (items.size() <= kFewItems ||
+      !(x->type.is(Family::Text) || (x->type.is(Family::Integer) && x->type.lane == Lane::Int)))
+    return nullptr;
+  std::vector<Int> integers;
+  std::vector<Text> texts;
+  std::vector<Expr> others;
+  for (const Expr& item : items) {
+    const auto* integer = std::get_if<Wide>(&item.node().value);
+    const auto* text = std::get_if<std::string>(&item.node().value);
+    if (integer && x->type.is(Family::Integer) && *integer == static_cast<Int>(*integer)) {
+      integers.push_back(static_cast<Int>(*integer));
+    } else if (text && x->type.is(Family::Text)) {
+      texts.emplace_back(*text);
+    } else {
+      others.push_back(item);
     }
-    return hash_members(step, members);
-  });
+  }
+  x->graph->arena().keep_all(texts);
+  items = std::move(others);
+  return !texts.empty()     ? search_members(x, std::move(texts))
+         : integers.empty() ? nullptr
+                            : search_members(x, std::move(integers));
 }
 
 // Whether `x` is among the items, as several tests. Constants that compare with the same form of it are
 // looked up together.
 Terms membership_tests(Term x, const Terms& items) {
-  constexpr size_t kFewItems = 2;
-  const Term values = decode(x);
+  const Term values = items.size() > kFewItems ? decode(x) : x;
   auto is_alike = [&](const Type& type) {
     const Type& own = values->type;
     return type.family == own.family && type.lane == own.lane && type.tick() == own.tick() &&
@@ -222,8 +243,14 @@ Terms membership_tests(Term x, const Terms& items) {
       constants.try_emplace(alike[0]->id, alike[0], Terms()).first->second.second.push_back(alike[1]);
     }
   }
-  for (const auto& [form, members] : std::views::values(constants))
-    tests.push_back(search_members(form, members));
+  for (const auto& [id, listed] : constants) {
+    tests.push_back(
+        with_lane(listed.first->type.lane, [&form = listed.first, &terms = listed.second]<class T>(T) {
+          std::vector<T> members;
+          for (const Term term : terms) members.push_back(term->value<T>().value_or(T{}));
+          return search_members(form, std::move(members));
+        }));
+  }
   return tests;
 }
 
@@ -231,9 +258,11 @@ Term is_in(Call& call) {
   const Term x = call["a"];
   if (expanded(call.expr("b")).node().kind != Syntax::List)
     call.reject("b", "in needs a list in square brackets, such as [1, 2].");
+  std::vector<Expr> listed = items_of(call.expr("b"));
+  if (listed.empty()) return mask(call.graph.constant(Bool{0}), is_valid(x));
+  Term found = search_literals(listed.size() > kFewItems ? decode(x) : x, listed);
   Terms items;
-  for (const Expr& item : items_of(call.expr("b"))) items.push_back(call.binder.bind(item));
-  Term found = items.empty() ? mask(call.graph.constant(Bool{0}), is_valid(x)) : nullptr;
+  for (const Expr& item : listed) items.push_back(call.binder.bind(item));
   for (const Term test : membership_tests(x, items)) found = found ? either(found, test) : test;
   return found;
 }
@@ -252,6 +281,12 @@ Term compare(Comparison comparison, Term a, Term b) {
   return comparison == Less || comparison == Greater
              ? test_alike("<", alike[0], alike[1], std::less())
              : test_alike("<=", alike[0], alike[1], std::less_equal());
+}
+
+bool may_round_in_float(Term term) {
+  if (!term->type.is(Family::Integer) || width_of(term->type.storage) < sizeof(Int)) return false;
+  const std::optional<Int> value = term->type.lane == Lane::Int ? term->value<Int>() : std::nullopt;
+  return !value || *value > kExactInFloat || *value < -kExactInFloat;
 }
 
 Term as_key(Term term) {

@@ -209,8 +209,10 @@ void add_rolling(Registry& registry) {
       [](const Rolling& rolling, Term x) { return rolling.fold<Mean>({"mean", x->type, {x}}); });
   add(registry, "min", "least value", comparable, extreme_by<false>);
   add(registry, "max", "greatest value", comparable, extreme_by<true>);
-  add(registry, "sd", "standard deviation", to_float,
-      [](const Rolling& rolling, Term x) { return rolling.fold<Deviation>({"sd", x->type, {x}}); });
+  add(registry, "sd", "standard deviation", to_number, [](const Rolling& rolling, Term x) {
+    const Term real = to_float_for_spread({*x->graph, keep_valid(nullptr, x)}, x);
+    return rolling.fold<Deviation>({"sd", real->type, {real}});
+  });
   add(registry, "median", "median", to_float,
       [](const Rolling& rolling, Term x) { return rolling.run({"median", x->type, {x}}, roll_median); });
 }

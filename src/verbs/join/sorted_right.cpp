@@ -1,5 +1,6 @@
 #include "verbs/join/sorted_right.h"
 
+#include <cstring>
 #include <numeric>
 
 #include "core/threads.h"
@@ -92,20 +93,24 @@ void SortedRight::make_buckets() {
   const Int* values = bounds_[0].right.data();
   scales_ = Buffer<Scale>(starts_.size() - 1);
   bucket_starts_ = Buffer<Index>(rows_.size() + 2 * scales_.size());
-  parallel_ranges(scales_.size(), tuning.block_rows, [&](size_t first, size_t last) {
-    for (size_t list = first; list < last; ++list) {
-      const size_t begin = starts_[list];
-      const size_t end = starts_[list + 1];
-      const Int least = begin < end ? values[begin] : 0;
-      const Float range = begin < end ? static_cast<Float>(values[end - 1]) - static_cast<Float>(least) : 0;
-      scales_[list] = {static_cast<Float>(least), static_cast<Float>(end - begin) / (range + 1)};
-      Index* starts = &bucket_starts_[begin + 2 * list];
-      std::fill_n(starts, end - begin + 2, 0);
-      for (size_t at = begin; at < end; ++at) ++bucket_starts_[bucket_of(list, values[at]) + 1];
-      starts[0] = begin;
-      std::partial_sum(starts, starts + end - begin + 2, starts);
-    }
-  });
+  parallel_ranges(scales_.size(), scales_.size() * tuning.morsel_rows / (rows_.size() + 1) + 1,
+                  [&](size_t first, size_t last) {
+                    for (size_t list = first; list < last; ++list) {
+                      const size_t begin = starts_[list];
+                      const size_t end = starts_[list + 1];
+                      const Int least = begin < end ? values[begin] : 0;
+                      const Float range =
+                          begin < end ? static_cast<Float>(values[end - 1]) - static_cast<Float>(least) : 0;
+                      scales_[list] = {static_cast<Float>(least),
+                                       static_cast<Float>(end - begin) / (range + 1)};
+                      Index* starts = &bucket_starts_[begin + 2 * list];
+                      std::fill_n(starts, end - begin + 2, 0);
+                      for (size_t at = begin; at < end; ++at)
+                        ++bucket_starts_[bucket_of(list, values[at]) + 1];
+                      starts[0] = begin;
+                      std::partial_sum(starts, starts + end - begin + 2, starts);
+                    }
+                  });
 }
 
 // Rounding never reverses an order, so neither does this.
@@ -169,16 +174,30 @@ void SortedRight::find_prefixes(size_t begin, size_t count, Index* lows, Index* 
       }
     });
   }
-  // Loading here, where no store waits for the loads, lets their misses overlap too.
-  Int touched = 0;
-  for (size_t i = 0; i < count; ++i) {
-    const size_t last = std::max<Index>(highs[i], 1) - 1;
-    const size_t earlier = std::max(last, kFew) - kFew;
-    touched += rows_[last];
-    if (bounds_.size() > 1)
-      touched += least_so_far_[earlier] ^ bounds_[1].right[last] ^ bounds_[1].right[earlier];
-  }
-  asm("" : : "r"(touched));
+}
+
+void SortedRight::test_closest(size_t begin, size_t count, const Index* lows, Index* highs, Word* pairs,
+                               uint8_t* meets) const {
+  const Bound& second = bounds_[1];
+  vectorized([=, lefts = &second.left[begin], rights = second.right.data(), rows = rows_.data(),
+              least_so_far = least_so_far_.data(), ties_meet = !second.is_strict] {
+    for (size_t i = 0; i < count; ++i) {
+      meets[i] = 0;
+      if (highs[i] - lows[i] <= kFew) continue;
+      const Index first = highs[i] - kFew;
+      auto holds = [=, left = lefts[i]](Int right) -> unsigned {
+        return (right < left) | (ties_meet & (right == left));
+      };
+      unsigned found = 0;
+#pragma GCC unroll 8
+      for (size_t j = 0; j < kFew; ++j) found |= holds(rights[first + j]) << j;
+      std::array<Index, kFew> closest;
+      std::memcpy(closest.data(), rows + first, sizeof(closest));
+      for (size_t j = 0; j < kFew; ++j) pairs[i * kFew + j] = Word{begin + i} << 32 | closest[j];
+      meets[i] = found;
+      highs[i] = holds(least_so_far[first - 1]) != 0 ? first : lows[i];
+    }
+  });
 }
 
 void SortedRight::summarize_second() {

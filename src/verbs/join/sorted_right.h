@@ -44,24 +44,18 @@ class SortedRight {
 
   bool all_of_prefix_match() const { return bounds_.size() == 1; }
 
-  static constexpr size_t kFew = 6;
+  bool has_two_bounds() const { return bounds_.size() == 2; }
 
-  /// Whether one of the closest few rows meets a second bound cannot be predicted, so this tests them without
-  /// a branch. It writes `tag | right_row` for the matches, and may write up to kFew. Shortens the prefix.
-  size_t list_closest(size_t row, size_t low, size_t& high, Word tag, Word* matches) const {
-    if (bounds_.size() != 2 || high - low < kFew) return 0;
-    high -= kFew;
-    const Bound& second = bounds_[1];
-    Word found[kFew];
-    bool meets[kFew];
-    for (size_t i = 0; i < kFew; ++i) {
-      found[i] = tag | rows_[high + i];
-      meets[i] = second.holds(second.right[high + i], second.left[row]);
-    }
-    size_t count = 0;
-    for (size_t i = 0; i < kFew; count += meets[i++] ? 1 : 0) matches[count] = found[i];
-    return count;
-  }
+  /// The prefixes of one block of left rows.
+  void find_prefixes(size_t begin, size_t count, Index* lows, Index* highs) const;
+
+  static constexpr size_t kFew = 8;
+
+  /// Whether one of the closest few rows meets the second of two bounds cannot be predicted, so this tests
+  /// them without a branch. For each left row it writes kFew `pairs`, the left row above the right one, and a
+  /// bit for each that `meets` the bound. Shortens the prefixes to what is left to search.
+  void test_closest(size_t begin, size_t count, const Index* lows, Index* highs, Word* pairs,
+                    uint8_t* meets) const;
 
   /// Calls `visit(right_row)` for the left row's matches, closest first, for as long as it returns true.
   template <class Visit>
@@ -87,7 +81,6 @@ class SortedRight {
   void sort(const Matches& equal, const Buffer<Bool>& usable);
   void make_buckets();
   size_t bucket_of(size_t list, Int value) const;
-  void find_prefixes(size_t begin, size_t count, Index* lows, Index* highs) const;
   void summarize_second();
   size_t hopeless_stretch(size_t end, Int left) const;
 

@@ -78,19 +78,35 @@ class Collector {
 
   bool list(size_t begin, size_t end, size_t most) {
     // The left row above the right one, so that one sort puts all of them in right order.
-    const Buffer<Word> pairs(most + SortedRight::kFew + 1);
+    constexpr size_t kRows = kBlockRows / 4;
+    const Buffer<Word> pairs(most + SortedRight::kFew * kRows + 1);
     size_t size = 0;
-    sorted_.each_prefix(begin, end, [&](size_t row, size_t low, size_t high) {
+    auto list_block = [&](size_t at, size_t count) {
       if (size > most) return;
-      const size_t before = size;
-      const Word tag = Word{row} << 32;
-      size += sorted_.list_closest(row, low, high, tag, &pairs[size]);
-      sorted_.each_match(row, low, high, [&](Index match) {
-        pairs[size] = tag | match;
-        return ++size <= most;
+      Index lows[kRows];
+      Index highs[kRows];
+      Word closest[kRows * SortedRight::kFew];
+      uint8_t meets[kRows] = {};
+      sorted_.find_prefixes(at, count, lows, highs);
+      if (sorted_.has_two_bounds()) sorted_.test_closest(at, count, lows, highs, closest, meets);
+      vectorized([=, bits = +meets, counts = &counts_[at]] {
+        for (size_t i = 0; i < count; ++i) counts[i] = std::popcount(bits[i]);
       });
-      counts_[row] = size - before;
-    });
+      for (size_t i = 0, listed = 0; i < count && size <= most; ++i) {
+        if (highs[i] == lows[i] && i + 1 < count) continue;
+        if (sorted_.has_two_bounds()) {
+          size += compress(sizeof(Word), closest + listed * SortedRight::kFew, meets + listed,
+                           (i + 1 - listed) * SortedRight::kFew, &pairs[size]);
+          listed = i + 1;
+        }
+        sorted_.each_match(at + i, lows[i], highs[i], [&](Index match) {
+          ++counts_[at + i];
+          pairs[size] = Word{at + i} << 32 | match;
+          return ++size <= most;
+        });
+      }
+    };
+    for_blocks(begin, end, list_block, kRows);
     if (size > most) return false;
     // Short stretches sort faster, and may be cut between any two left rows.
     for (size_t row = begin, from = 0, to = 0; row < end; ++row) {

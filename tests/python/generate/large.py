@@ -47,6 +47,21 @@ def long_text(codes):
     return pc.binary_join_element_wise("a long prefix that every key shares", short_text(codes), " ")
 
 
+def varied_text(codes):
+    return pc.binary_join_element_wise(short_text(codes), "and a long ending that every key shares", " ")
+
+
+def text_with_strays(codes):
+    """A few rows, which a sample is unlikely to meet, are shorter, longer or otherwise unlike the rest."""
+    strays = pa.array(["", "a long prefix", "another prefix that no key shares 1", "a long prefix that " * 5])
+    is_stray = (codes >= 0) & (codes < len(strays))
+    return pc.if_else(is_stray, strays.take(np.where(is_stray, codes, 0)), long_text(codes))
+
+
+def cents(codes):
+    return pa.array(codes / 4, mask=codes == NULL).cast(pa.decimal128(12, 2))
+
+
 def dictionary(codes):
     return short_text(codes).dictionary_encode()
 
@@ -67,6 +82,9 @@ KEYS = {
     "nearly_sorted": (sorted_until_the_end, dense),
     "short_text": (some_null(10_000), short_text),
     "long_text": (some_null(50_000), long_text),
+    "varied_text": (some_null(50_000), varied_text),
+    "strays": (some_null(100_000), text_with_strays),
+    "distinct": (lambda random, rows: random.permutation(rows), cents),
     "dictionary": (some_null(300), dictionary),
 }
 

@@ -88,7 +88,15 @@ def small_integers(random, rows):
 
 
 def words(random, rows):
-    pool = ["", "ash", "elm", "oak", "é", "more than sixteen bytes long"]
+    pool = [
+        "",
+        "ash",
+        "elm",
+        "oak",
+        "é",
+        "more than sixteen bytes long",
+        "and more than thirty-two bytes long too",
+    ]
     return drawn(random, rows, pool, pa.string(), pa.large_string(), pa.string_view())
 
 
