@@ -1,6 +1,6 @@
 #include "verbs/join/sorted_right.h"
 
-#include <cstring>
+#include <array>
 #include <numeric>
 
 #include "core/threads.h"
@@ -101,23 +101,20 @@ void SortedRight::make_buckets() {
                       const Int least = begin < end ? values[begin] : 0;
                       const Float range =
                           begin < end ? static_cast<Float>(values[end - 1]) - static_cast<Float>(least) : 0;
-                      scales_[list] = {static_cast<Float>(least),
-                                       static_cast<Float>(end - begin) / (range + 1)};
+                      const auto rows = static_cast<Float>(end - begin);
+                      const Scale scale =
+                          scales_[list] = {static_cast<Float>(least), rows / (range + 1), rows};
                       Index* starts = &bucket_starts_[begin + 2 * list];
                       std::fill_n(starts, end - begin + 2, 0);
-                      for (size_t at = begin; at < end; ++at)
-                        ++bucket_starts_[bucket_of(list, values[at]) + 1];
+                      for_blocks(begin, end, [=](size_t at, size_t count) {
+                        Index buckets[kBlockRows];
+                        for (size_t i = 0; i < count; ++i) buckets[i] = scale.bucket_of(values[at + i]);
+                        for_keys(buckets, count, [=](size_t, Index bucket) { ++starts[bucket + 1]; });
+                      });
                       starts[0] = begin;
                       std::partial_sum(starts, starts + end - begin + 2, starts);
                     }
                   });
-}
-
-// Rounding never reverses an order, so neither does this.
-inline size_t SortedRight::bucket_of(size_t list, Int value) const {
-  const Float place = (static_cast<Float>(value) - scales_[list].least) * scales_[list].buckets_per_step;
-  const auto rows = static_cast<Float>(starts_[list + 1] - starts_[list]);
-  return starts_[list] + 2 * list + static_cast<Index>(std::min(std::max(place, 0.0), rows));
 }
 
 std::optional<Partition> SortedRight::arrange_left() {
@@ -148,12 +145,17 @@ void SortedRight::find_prefixes(size_t begin, size_t count, Index* lows, Index* 
   Index longest = 0;
   const Int* left = &bounds_[0].left[begin];
   const Index* buckets[kBlockRows];
+  const Index* lists = &lists_[begin];
+  const Index* starts = starts_.data();
+  const Index* bucket_starts = bucket_starts_.data();
+  const Scale* scales = scales_.data();
   for (size_t i = 0; i < count; ++i) {
     static constexpr Index kNowhere[2] = {};
-    const Index list = lists_[begin + i];
-    lows[i] = list == kNoIndex ? 0 : starts_[list];
-    buckets[i] = list == kNoIndex ? kNowhere : &bucket_starts_[bucket_of(list, left[i])];
-    __builtin_prefetch(buckets[i]);
+    const Index list = lists[i];
+    lows[i] = list == kNoIndex ? 0 : starts[list];
+    buckets[i] = list == kNoIndex
+                     ? kNowhere
+                     : bucket_starts + lows[i] + 2 * size_t{list} + scales[list].bucket_of(left[i]);
   }
   for (size_t i = 0; i < count; ++i) {
     highs[i] = buckets[i][0];
@@ -180,22 +182,28 @@ void SortedRight::test_closest(size_t begin, size_t count, const Index* lows, In
                                uint8_t* meets) const {
   const Bound& second = bounds_[1];
   vectorized([=, lefts = &second.left[begin], rights = second.right.data(), rows = rows_.data(),
-              least_so_far = least_so_far_.data(), ties_meet = !second.is_strict] {
+              least_so_far = least_so_far_.data(), margin = second.is_strict ? 1 : 0] {
+    using FourInts [[gnu::vector_size(4 * sizeof(Int)), gnu::aligned(1)]] = Int;
+    using FourRows [[gnu::vector_size(4 * sizeof(Index)), gnu::aligned(1)]] = Index;
+    constexpr size_t kAhead = 8;
     for (size_t i = 0; i < count; ++i) {
+      const Index later = std::max<Index>(highs[std::min(i + kAhead, count - 1)], kFew) - kFew;
+      for (const void* line : std::array<const void*, 4>{rights + later, rights + later + kFew - 1,
+                                                         rows + later, least_so_far + later})
+        __builtin_prefetch(line);
       meets[i] = 0;
-      if (highs[i] - lows[i] <= kFew) continue;
+      Int most = 0;
+      if (highs[i] - lows[i] <= kFew || __builtin_sub_overflow(lefts[i], margin, &most)) continue;
       const Index first = highs[i] - kFew;
-      auto holds = [=, left = lefts[i]](Int right) -> unsigned {
-        return (right < left) | (ties_meet & (right == left));
-      };
-      unsigned found = 0;
-#pragma GCC unroll 8
-      for (size_t j = 0; j < kFew; ++j) found |= holds(rights[first + j]) << j;
-      std::array<Index, kFew> closest;
-      std::memcpy(closest.data(), rows + first, sizeof(closest));
-      for (size_t j = 0; j < kFew; ++j) pairs[i * kFew + j] = Word{begin + i} << 32 | closest[j];
-      meets[i] = found;
-      highs[i] = holds(least_so_far[first - 1]) != 0 ? first : lows[i];
+      FourInts bits{};
+      for (size_t j = 0; j < kFew; j += 4) {
+        bits |= (*reinterpret_cast<const FourInts*>(rights + first + j) <= most) & FourInts{1, 2, 4, 8} << j;
+        *reinterpret_cast<FourInts*>(pairs + i * kFew + j) =
+            __builtin_convertvector(*reinterpret_cast<const FourRows*>(rows + first + j), FourInts) |
+            static_cast<Int>(Word{begin + i} << 32);
+      }
+      meets[i] = bits[0] | bits[1] | bits[2] | bits[3];
+      highs[i] = least_so_far[first - 1] <= most ? first : lows[i];
     }
   });
 }

@@ -80,13 +80,19 @@ class SortedRight {
  private:
   void sort(const Matches& equal, const Buffer<Bool>& usable);
   void make_buckets();
-  size_t bucket_of(size_t list, Int value) const;
   void summarize_second();
   size_t hopeless_stretch(size_t end, Int left) const;
 
   struct Scale {
     Float least;
     Float buckets_per_step;
+    Float last_bucket;
+
+    // Rounding never reverses an order, so neither does this.
+    Index bucket_of(Int value) const {
+      const Float place = (static_cast<Float>(value) - least) * buckets_per_step;
+      return static_cast<Index>(std::min(std::max(place, 0.0), last_bucket));
+    }
   };
 
   std::vector<Bound> bounds_;
