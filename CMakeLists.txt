@@ -56,6 +56,10 @@ add_executable(shoal_cli ${cli_sources})
 set_target_properties(shoal_cli PROPERTIES OUTPUT_NAME shoal)
 target_link_libraries(shoal_cli PRIVATE shoal CLI11::CLI11 fmt::fmt)
 
+# For bench/front_ends.py.
+add_executable(time_query EXCLUDE_FROM_ALL bench/time_query.cpp)
+target_link_libraries(time_query PRIVATE shoal)
+
 if(SHOAL_PYTHON)
   find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
   add_subdirectory(python)

@@ -18,7 +18,7 @@ PYTHON := $(PREFIX)/bin/python
 SYSTEM_PATH := $(PATH)
 export PATH := $(PREFIX)/bin:$(PATH)
 
-CXX_FILES = $(shell find include src cli python tests examples -name '*.cpp' -o -name '*.h')
+CXX_FILES = $(shell find include src cli python tests examples bench -name '*.cpp' -o -name '*.h')
 CONFIGURE = cmake -S . -G Ninja -DSHOAL_TESTS=ON \
   -DCMAKE_CXX_COMPILER=$(PREFIX)/bin/g++ -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
   -DCMAKE_PREFIX_PATH=$(PREFIX) -DCMAKE_INSTALL_LIBDIR=lib -DPython_EXECUTABLE=$(PYTHON)

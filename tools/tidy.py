@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-FOLDERS = ("include", "src", "cli", "python", "tests")
+FOLDERS = ("include", "src", "cli", "python", "tests", "bench")
 PREFIX = ROOT / ".conda"
 FINDING = re.compile(r"^(?=\S.*:\d+:\d+: (?:error|warning): )", re.MULTILINE)
 
