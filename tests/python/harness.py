@@ -124,7 +124,8 @@ def frame_difference(result, frame):
         return f"the groups are {result.group_keys}, not {list(frame.keys)}"
     for name, column in frame.columns.items():
         kinds = {kind_of(table[name].type), column.kind}
-        if len(kinds) > 1 and kinds != {"int", "uint64"}:
+        is_merged_key = column.kind == "uint64" and table[name].type == pa.decimal128(38, 0)
+        if len(kinds) > 1 and kinds != {"int", "uint64"} and not is_merged_key:
             return f"column {name} has type {table[name].type}, which is not {column.kind}"
     return None
 

@@ -180,6 +180,13 @@ def test_moments_keep_the_digits_of_large_integers(type):
     assert query(table, "select(s = rolling_sd(i, 3))")["s"].to_pylist() == [None, None, None, 2.0]
 
 
+def test_a_full_join_keeps_the_keys_of_both_signs():
+    left, right = {"k": pa.array([2**64 - 1, 1], pa.uint64())}, {"k": pa.array([1, -1], pa.int8())}
+    for setting in SETTINGS:
+        keys = setting.query(left, 'join(b, on = k, how = "full")', b=right)["k"]
+        assert (keys.type, keys.to_pylist()) == (pa.decimal128(38, 0), [2**64 - 1, 1, -1])
+
+
 def test_the_middle_of_dates_is_a_time():
     days = pa.array([0, 1, None, 4, 3], pa.date32())
     for setting in SETTINGS:

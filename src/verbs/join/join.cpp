@@ -83,7 +83,11 @@ Frame with_right_only_rows(const Frame& paired, const Frame& right, const Buffer
   for (NamedColumn& column : columns) {
     Column more = null_column(arrow::null(), extra.size());
     for (const JoinCondition& key : conditions.equalities) {
-      if (key.left == column.name) more = take(right[key.right], {extra});
+      if (key.left != column.name) continue;
+      more = take(right[key.right], {extra});
+      // Only the decimal in which they compare holds both uint64 and signed integers.
+      if (type_of_values(more->type()).is(Family::Integer) && Type(key.type).is(Family::Decimal))
+        more = convert_column(more, key.type);
     }
     column.column = stack({column.column, more}, fmt::format("Column {:?}", column.name));
   }

@@ -4,7 +4,7 @@ import ast
 import operator
 from dataclasses import dataclass, replace
 
-from .frame import Column, Failure, Frame, Unspecified, common_kind, identity, split
+from .frame import Column, Failure, Frame, common_kind, identity, split
 from .syntax import is_call, items, literal
 
 COMPARISONS = {
@@ -76,15 +76,13 @@ def require_unique(frame, keys, nulls_equal):
 
 def merged_key(left, right, pairs):
     values = [right.values[other] if row is None else left.values[row] for row, other in pairs]
-    kind = common_kind(left.kind, right.kind)
-    if left.kind != right.kind and any(value is not None and value >= 2**63 for value in values):
-        raise Unspecified("no integer type is sure to hold both sides' keys")
-    return Column(kind, values)
+    kinds = {left.kind, right.kind}
+    return Column("uint64" if kinds == {"int", "uint64"} else common_kind(*kinds), values)
 
 
-def side_by_side(left, right, pairs, equalities, suffix):
+def side_by_side(left, right, pairs, equalities, suffix, merges_keys):
     result = left.take([row for row, _ in pairs]).grouped_by([])
-    if any(row is None for row, _ in pairs):
+    if merges_keys:
         for key in equalities:
             result = result.with_column(key.left, merged_key(left[key.left], right[key.right], pairs))
     for name, column in right.columns.items():
@@ -117,7 +115,7 @@ def join(left, right, on=None, how=None, suffix=None, nulls_equal=None, validate
     pairs = [(row, other) for row, others in enumerate(found) for other in others or no_match]
     if how in ("right", "full"):
         pairs += [(None, other) for other in lone_right]
-    return side_by_side(left, right, pairs, equalities, literal(suffix, "_right"))
+    return side_by_side(left, right, pairs, equalities, literal(suffix, "_right"), how in ("right", "full"))
 
 
 def update(left, right, on):
