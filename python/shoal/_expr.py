@@ -237,7 +237,12 @@ def to_expr(value: object, role: Role = Role.VALUE) -> Expr:
         )
     if _is_list(value):
         items: Any = value
-        return Expr(_native.list_of([to_expr(item, role)._node for item in items]), False)
+        # A list of members may be long, so plain values take the shortest way.
+        plain = (int, float, str) if role is Role.VALUE else (int, float)
+        nodes = [
+            _native.literal(item) if type(item) in plain else to_expr(item, role)._node for item in items
+        ]
+        return Expr(_native.list_of(nodes), False)
 
     from shoal._inputs import to_literal
 

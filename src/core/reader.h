@@ -85,7 +85,7 @@ class Reader {
   Column column_;
   Vector vector_;
   std::vector<Chunk> chunks_;
-  std::vector<uint32_t> chunk_at_;  // for every 2^kShift-th row
+  std::vector<uint32_t> chunk_at_;  // for every 2^kChunkShift-th row
   const Bool* valid_ = nullptr;
   size_t size_ = 0;
   size_t levels_ = 0;

@@ -55,6 +55,7 @@ void add_cumulatives(Registry& registry);
 void add_rolling(Registry& registry);
 void add_arithmetic(Registry& registry);
 void add_comparisons(Registry& registry);
+void add_membership(Registry& registry);
 void add_logic(Registry& registry);
 void add_choices(Registry& registry);
 void add_mathematics(Registry& registry);

@@ -85,6 +85,8 @@ enum class Comparison : uint8_t { Equal, NotEqual, Less, LessEqual, Greater, Gre
 Term compare(Comparison comparison, Term a, Term b);
 /// As `sortable`, and floats become integers too, so that plain comparisons treat NaN as keys do.
 Term as_key(Term term);
+/// Two terms of one lane that compare as these do.
+Terms made_alike(Term a, Term b, bool is_equality);
 /// Whether these may be integers that no float equals.
 bool may_round_in_float(Term term);
 
