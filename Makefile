@@ -48,6 +48,7 @@ sanitize: $(SANITIZED)/build.ninja $(PREFIX)/.demo $(PREFIX)/.peers
 	  $(SANITIZED)/env/bin/python -m pytest -q --capture=sys $(ARGS)
 
 # Locks inside Arrow and Python are invisible to it, so what they do themselves is not judged.
+races: export SHOAL_TEST_CASES ?= 10
 races: export ARROW_DEFAULT_MEMORY_POOL := system
 races: export TSAN_OPTIONS := halt_on_error=1:ignore_noninstrumented_modules=1:allocator_may_return_null=1
 races: $(RACES)/build.ninja $(PREFIX)/.demo $(PREFIX)/.peers

@@ -23,6 +23,19 @@ namespace {
   throw Error(error);
 }
 
+// An ungrouped table is one group even without rows. In a rehearsal its values stand for none of the data, so
+// they must not fail, as `count(x) // n()` would.
+std::vector<Vector> only_nulls(const Program& program, const Grouping& grouping) {
+  const size_t size = program.level == Level::Row ? grouping.rows() : grouping.groups();
+  std::vector<Vector> outputs;
+  for (const Term term : program.outputs) {
+    const Vector& nulls = outputs.emplace_back(term->type.storage, size);
+    std::fill_n(nulls.data<char>(), size * nulls.width(), 0);
+    if (size > 0) std::fill_n(nulls.valid(), size, 0);
+  }
+  return outputs;
+}
+
 }  // namespace
 
 Evaluation::Evaluation(const Frame& frame, Level level)
@@ -93,7 +106,7 @@ auto Evaluation::execute(const Program& program, Run run) {
 }
 
 std::vector<Vector> Evaluation::arranged_vectors(const Terms& terms, Level level) {
-  return execute(Program(terms, level), run);
+  return execute(Program(terms, level), rehearsing && frame_.rows() == 0 ? only_nulls : run);
 }
 
 std::vector<Column> Evaluation::computed_columns(const Terms& terms, Level level) {

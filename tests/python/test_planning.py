@@ -115,3 +115,19 @@ def test_the_best_of_texts_that_differ_only_at_their_end(length):
     table = shoal.Table({"s": texts}).lazy()
     assert table.query("top(5, s)").collect().to_dict()["s"] == sorted(texts, reverse=True)[:5]
     assert table.query("sort(s) | head(5)").collect(memory="1GB").to_dict()["s"] == sorted(texts)[:5]
+
+
+@pytest.mark.parametrize(
+    ("step", "wanted"),
+    [
+        ("summarize(x = 100 * count(x) // n())", [50]),
+        ("summarize(x = int(2 * count(x) / n()))", [1]),
+        ('summarize(x = cast(n() - 1, "uint8"))', [1]),
+        ("mutate(x = x + over(count(x) % n()))", [8, None]),
+        ("filter_groups(count(x) % n() < median(x))", [7, None]),
+    ],
+)
+def test_checking_a_plan_on_no_rows_adds_no_error(step, wanted):
+    lazy = shoal.Table({"x": [7, None]}).lazy().query(step)
+    assert lazy.columns == ["x"]
+    assert lazy.collect(memory=1).to_dict() == {"x": wanted}
