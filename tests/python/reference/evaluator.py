@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from .aggregates import AGGREGATES, COLUMN_PARAMETERS
-from .frame import Column, Failure, convert, fit, kind_of, ordered
+from .frame import Column, Failure, Unspecified, convert, fit, kind_of, ordered
 from .scalars import SCALARS, attempt, check
 from .syntax import is_call, items, literal
 from .windows import WINDOWS, ranks
@@ -154,7 +154,12 @@ class Evaluator:
         kind_rule, function = WINDOWS[name]
         operands, constants = self.bind(function, arguments, options)
         kind, x = kind_rule(operands["x"].kind), check(self.spread(operands["x"], Per.ROW))
-        keys = self.sort_keys(items(order_by))
+        try:
+            keys = self.sort_keys(items(order_by))
+        except Failure as failure:
+            if name.startswith("fill_") and None not in x:
+                raise Unspecified("with nothing to fill, the order is not needed") from failure
+            raise
         values = {}
         for group in self.groups:
             rows = ordered(group, keys)
