@@ -54,6 +54,16 @@ void gather_bits(const Word* source, const uint16_t* places, size_t count, uint8
   });
 }
 
+// Past 256 pieces, short slices cost more than larger pieces do, so their number grows slowly: 10^8 rows take
+// a quarter less time in 512 pieces than in 2,048. Dense keys get as many as it takes to stay dense.
+int choose_bits(const KeyEncoder& keys) {
+  constexpr int kEasyBits = 8;
+  const int wanted = std::bit_width(keys.rows() / tuning.piece_rows);
+  const int for_dense = keys.range() <= 4 * keys.rows() ? std::bit_width(keys.range() / kShortIds) : 0;
+  return std::min(
+      {wanted, std::max(kEasyBits + (wanted - kEasyBits) / 3, for_dense), std::countr_zero(kMostPieces)});
+}
+
 class Partitioned final : public Grouping {
  public:
   Partitioned(const KeyEncoder& keys, int bits, const std::vector<Word>& hot)
@@ -260,8 +270,7 @@ class Partitioned final : public Grouping {
 }  // namespace
 
 GroupingPtr group_by_partition(const KeyEncoder& keys) {
-  const int bits =
-      std::countr_zero(std::min(std::bit_ceil(keys.rows() / tuning.piece_rows + 1), kMostPieces));
+  const int bits = choose_bits(keys);
   return std::make_shared<Partitioned>(keys, bits, find_hot_keys(keys, bits));
 }
 
