@@ -67,7 +67,7 @@ def measure(task: workloads.Workload, folder: Path) -> dict[str, str]:
         "command": command_line,
         "Polars": polars,
     }
-    cells = {way: f"{taken * 1000:.3g}" for way, taken in seconds.items()}
+    cells = {way: report.three_digits(taken) for way, taken in seconds.items()}
     return {"task": task.name} | cells | {"ratio": f"{polars / command_line:.1f}"}
 
 

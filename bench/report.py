@@ -18,6 +18,11 @@ def milliseconds(seconds: float) -> str:
     return f"{seconds * 1000:.{1 if seconds < 0.1 else 0}f}"
 
 
+def three_digits(seconds: float) -> str:
+    """In milliseconds."""
+    return f"{seconds * 1000:{'.3g' if seconds < 0.1 else '.0f'}}"
+
+
 def time_cell(race: Race, engine: Engine) -> str:
     if best := race.best_of(engine.name):
         return milliseconds(best.best) + ("*" if len(best.seconds) == 1 else "")

@@ -90,7 +90,7 @@ def growth_cell(small: race.Race, large: race.Race) -> str:
 
 
 def time_cell(each: race.Race) -> str:
-    return f"{best.best * 1000:.3g}" if (best := each.best_of(SHOAL.name)) else "failed"
+    return report.three_digits(best.best) if (best := each.best_of(SHOAL.name)) else "failed"
 
 
 def markdown(grid: dict[str, list[race.Race]]) -> Iterator[str]:
