@@ -31,7 +31,6 @@ inline bool can_read_short_text(const void* source) {
 template <size_t kWords>
 [[gnu::no_sanitize_address, gnu::no_sanitize_thread]] std::array<uint64_t, kWords> padded_words(
     const char* text, size_t length) {
-  using Unaligned [[gnu::aligned(1), gnu::may_alias]] = uint64_t;
   // `kKeep.data() + kShortText - n` masks the first n bytes.
   alignas(kShortText) static constexpr auto kKeep = [] {
     std::array<char, 2 * kShortText> mask{};
@@ -44,10 +43,13 @@ template <size_t kWords>
     std::fill(std::copy_n(text, length, near_page_end), std::end(near_page_end), 0);
     text = near_page_end;
   }
-  const auto* keep = reinterpret_cast<const Unaligned*>(kKeep.data() + kShortText - length);
   std::array<uint64_t, kWords> words;
-  for (size_t word = 0; word < kWords; ++word)
-    words[word] = reinterpret_cast<const Unaligned*>(text)[word] & keep[word];
+  std::memcpy(words.data(), kKeep.data() + kShortText - length, sizeof(words));
+  for (size_t word = 0; word < kWords; ++word) {
+    uint64_t bytes = 0;
+    __builtin_memcpy(&bytes, text + word * sizeof(bytes), sizeof(bytes));
+    words[word] &= bytes;
+  }
   return words;
 }
 
@@ -76,9 +78,12 @@ class Prefix {
   static constexpr size_t kStep = 16;
 
   static bool same_long_bytes(const char* a, const char* b, size_t size) {
-    using Bytes [[gnu::vector_size(kStep), gnu::aligned(1), gnu::may_alias]] = uint64_t;
-    auto difference_at = [=](size_t at) -> Bytes {
-      return *reinterpret_cast<const Bytes*>(a + at) ^ *reinterpret_cast<const Bytes*>(b + at);
+    using Bytes [[gnu::vector_size(kStep)]] = uint64_t;
+    auto difference_at = [=](size_t at) {
+      Bytes both[2];
+      std::memcpy(&both[0], a + at, kStep);
+      std::memcpy(&both[1], b + at, kStep);
+      return both[0] ^ both[1];
     };
     Bytes difference = difference_at(size - kStep);
     for (size_t at = 0; at + kStep < size; at += kStep) difference |= difference_at(at);

@@ -1,5 +1,7 @@
 // Spread and correlation.
 
+#include <cstring>
+
 #include "functions/aggregate/aggregate.h"
 
 namespace shoal {
@@ -16,17 +18,18 @@ struct Comoments {
   Float count = 0;
 
   void add(Float x, Float y) {
-    using Two [[gnu::vector_size(16), gnu::aligned(8), gnu::may_alias]] = Float;
-    auto& means = reinterpret_cast<Two&>(x_mean);
-    auto& squares = reinterpret_cast<Two&>(xx);
-    auto& product_and_count = reinterpret_cast<Two&>(xy);
-    const Two steps = Two{x, y} - means;
-    const Two moved = means + steps * (1 / (count + 1));
-    const Two rests = Two{x, y} - moved;
-    const Two new_squares = squares + steps * rests;
-    product_and_count += Two{steps[0] * rests[1], 1};
-    squares = new_squares;
-    means = moved;
+    using Two [[gnu::vector_size(16)]] = Float;
+    struct {
+      Two means, squares, product_and_count;
+    } pairs;
+    static_assert(sizeof(pairs) == sizeof(Comoments));
+    std::memcpy(&pairs, this, sizeof(pairs));
+    const Two steps = Two{x, y} - pairs.means;
+    pairs.means += steps * (1 / (count + 1));
+    const Two rests = Two{x, y} - pairs.means;
+    pairs.squares += steps * rests;
+    pairs.product_and_count += Two{steps[0] * rests[1], 1};
+    std::memcpy(static_cast<void*>(this), &pairs, sizeof(pairs));
   }
 
   void merge(const Comoments& later) {
