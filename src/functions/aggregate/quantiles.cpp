@@ -74,8 +74,8 @@ void count_by_sorting(const Spans& spans, size_t first, size_t last, Lane lane, 
   const SortKey key{{spans.arguments[0].from(begin, width_of(lane)).data}, lane};
   const Arrangement sorted = order_rows(groups.size(), groups.data(), last - first, {&key, 1});
   for (size_t group = 0; group < last - first; ++group)
-    counts[first + group] =
-        std::count(&sorted.tied[sorted.starts[group]], &sorted.tied[sorted.starts[group + 1]], 0);
+    counts[first + group] = std::count(sorted.tied.data() + sorted.starts[group],
+                                       sorted.tied.data() + sorted.starts[group + 1], 0);
 }
 
 // A large group's values are grouped in turn, which is faster than sorting them.
