@@ -19,17 +19,16 @@ struct Comoments {
 
   void add(Float x, Float y) {
     using Two [[gnu::vector_size(16)]] = Float;
-    struct {
-      Two means, squares, product_and_count;
-    } pairs;
-    static_assert(sizeof(pairs) == sizeof(Comoments));
-    std::memcpy(&pairs, this, sizeof(pairs));
-    const Two steps = Two{x, y} - pairs.means;
-    pairs.means += steps * (1 / (count + 1));
-    const Two rests = Two{x, y} - pairs.means;
-    pairs.squares += steps * rests;
-    pairs.product_and_count += Two{steps[0] * rests[1], 1};
-    std::memcpy(static_cast<void*>(this), &pairs, sizeof(pairs));
+    auto store = [this](size_t offset, Two pair) {
+      std::memcpy(reinterpret_cast<char*>(this) + offset, &pair, sizeof(pair));
+    };
+    const Two steps = Two{x, y} - Two{x_mean, y_mean};
+    const Two means = Two{x_mean, y_mean} + steps * (1 / (count + 1));
+    const Two rests = Two{x, y} - means;
+    const Two squares = Two{xx, yy} + steps * rests;
+    store(offsetof(Comoments, xy), Two{xy, count} + Two{steps[0] * rests[1], 1});
+    store(offsetof(Comoments, xx), squares);
+    store(offsetof(Comoments, x_mean), means);
   }
 
   void merge(const Comoments& later) {
