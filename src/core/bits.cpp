@@ -6,6 +6,7 @@
 
 #include <hwy/highway.h>
 
+#include "core/outflow.h"
 #include "core/simd.h"
 #include "core/threads.h"
 
@@ -152,12 +153,13 @@ size_t list_bits(const uint8_t* bits, size_t count, Index first, Index* position
   return vectorized([=] {
     size_t total = 0;
     for (size_t i = 0; i + 64 <= count; i += 64) total += std::popcount(word_at(i));
+    // Unless they are rare, bits are listed eight at a time, while there is room to write too many.
+    const bool are_rare = total < count / 64;
     size_t found = 0;
     size_t i = 0;
-    for (; i + 64 <= count; i += 64) {
+    for (; i + 64 <= count && found < total; i += 64) {
       uint64_t word = word_at(i);
-      // Many bits are listed eight at a time, where there is room to write too many.
-      if (std::popcount(word) <= 8 || found + 64 > total) {
+      if (are_rare || found + std::popcount(word) + 8 > total) {
         for (; word != 0; word &= word - 1) positions[found++] = first + i + std::countr_zero(word);
         continue;
       }
@@ -171,7 +173,7 @@ size_t list_bits(const uint8_t* bits, size_t count, Index first, Index* position
         found += std::popcount(eight);
       }
     }
-    for (; i < count; ++i) {
+    for (i = count / 64 * 64; i < count; ++i) {
       if (bit_at(bits, i) != 0) positions[found++] = first + i;
     }
     return found;
@@ -195,6 +197,23 @@ size_t compress(size_t width, const void* source, const uint8_t* bits, size_t co
     return vectorized([=] {
       return compress_as<sizeof(T)>(static_cast<const std::byte*>(source), bits, count,
                                     static_cast<std::byte*>(target));
+    });
+  });
+}
+
+size_t compress(size_t width, const void* source, const uint8_t* bits, size_t count, Outflow& target) {
+  return with_width(width, [=, &target]<class T>(T) {
+    return vectorized([=, &target] {
+      constexpr size_t kStep = kBurstBytes / sizeof(T);
+      alignas(64) std::byte burst[kBurstBytes];
+      size_t found = 0;
+      for (size_t at = 0; at < count; at += kStep) {
+        const size_t more = compress_as<sizeof(T)>(static_cast<const std::byte*>(source) + at * sizeof(T),
+                                                   bits + at / 8, std::min(kStep, count - at), burst);
+        target.append(burst, more * sizeof(T));
+        found += more;
+      }
+      return found;
     });
   });
 }

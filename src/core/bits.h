@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/buffer.h"
+#include "core/outflow.h"
 #include "core/values.h"
 
 namespace shoal {
@@ -23,6 +24,7 @@ size_t list_bits(const uint8_t* bits, size_t count, Index first, Index* position
 /// Copies the values of `width` bytes whose bit is set, and returns how many those were. The target needs
 /// room for all `count`, and may be the source.
 size_t compress(size_t width, const void* source, const uint8_t* bits, size_t count, void* target);
+size_t compress(size_t width, const void* source, const uint8_t* bits, size_t count, Outflow& target);
 
 /// Flags the indices that are not kNoIndex, or those that are.
 void flag_present(const Index* indices, size_t count, bool present, Bool* flags);

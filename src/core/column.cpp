@@ -14,7 +14,7 @@
 #include "core/bits.h"
 #include "core/dictionary.h"
 #include "core/errors.h"
-#include "core/simd.h"
+#include "core/outflow.h"
 #include "core/text_builder.h"
 #include "core/threads.h"
 

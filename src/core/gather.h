@@ -12,13 +12,13 @@ namespace shoal {
 /// not guess past a store whose address is still unknown, as on many cloud machines, each key's load would
 /// wait for the store before it. Loading eight keys ahead is up to twice as fast.
 /// `each_batch(i)` is called before every eight.
-template <class Key, class Visit, class EachBatch = std::identity>
-void for_keys(const Key* keys, size_t count, Visit visit, EachBatch each_batch = {}) {
+template <class Keys, class Visit, class EachBatch = std::identity>
+void for_keys(Keys keys, size_t count, Visit visit, EachBatch each_batch = {}) {
   constexpr size_t kBatch = 8;
   size_t i = 0;
   for (; i + kBatch <= count; i += kBatch) {
     static_cast<void>(each_batch(i));
-    std::common_type_t<Key, Index> batch[kBatch];
+    std::common_type_t<std::iter_value_t<Keys>, Index> batch[kBatch];
 #pragma GCC unroll 8
     for (size_t j = 0; j < kBatch; ++j) {
       batch[j] = keys[i + j];

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "core/gather.h"
+#include "core/outflow.h"
 #include "core/reader_layouts.h"
 #include "core/simd.h"
 #include "core/threads.h"
@@ -126,11 +127,13 @@ void Reader::gather_within(size_t first, size_t last, std::span<const Index> row
   const Reach reach{static_cast<Index>(first), static_cast<Index>(last - 1)};
   const size_t width = width_of(storage_);
   Block block;
+  Outflow outflow(room.data, size_ * width);
   for_blocks(0, rows.size(), [&](size_t at, size_t count) {
     gather_block({&rows[at], count, rows.size() - at - count, reach, false, false}, block.data);
-    stream_copy(room.as<std::byte>() + at * width, block.data, count * width, size_ * width);
+    outflow.append(block.data, count * width);
     if (nullable_) gather_validity(&rows[at], count, reach, room.valid + at);
   });
+  outflow.flush();
   finish_streaming();
 }
 

@@ -38,11 +38,4 @@ auto vectorized(Loop loop) {
 
 // NOLINTEND(performance-unnecessary-value-param)
 
-/// A whole of more bytes will have left the caches before it is read.
-constexpr size_t kMostCachedBytes = 4 << 20;
-
-/// Like memcpy, but past the caches if the target is part of so large a whole. End with `finish_streaming`.
-void stream_copy(void* target, const void* source, size_t bytes, size_t whole_bytes);
-void finish_streaming();
-
 }  // namespace shoal

@@ -1,6 +1,6 @@
 #include "core/vector.h"
 
-#include "core/simd.h"
+#include "core/outflow.h"
 #include "core/threads.h"
 
 namespace shoal {

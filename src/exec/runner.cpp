@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "core/errors.h"
+#include "core/outflow.h"
 #include "core/simd.h"
 #include "core/threads.h"
 #include "core/watch.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <span>
+#include <functional>
 
 #include "core/reader.h"
 
@@ -15,14 +15,21 @@ constexpr size_t kMostPieces = 2048;
 /// then lie end to end, each made of its slice of every morsel: that is the arranged order.
 class Partition {
  public:
+  /// Writes the pieces of one block of rows.
+  using Choose = std::function<void(size_t begin, size_t count, uint16_t* pieces)>;
+
+  /// Places all rows of `source`, the column that `choose` reads.
+  Partition(const Reader& source, size_t pieces, const Choose& choose);
+  /// Places none yet.
   Partition(size_t rows, size_t pieces);
 
+  size_t rows() const { return rows_; }
   size_t pieces() const { return pieces_; }
   size_t morsels() const { return morsels_; }
   size_t morsel_rows() const { return morsel_rows_; }
 
   /// Splits the morsel that starts at row `begin`, and returns its rows' places.
-  const uint16_t* place(size_t begin, std::span<const uint16_t> piece_of_row);
+  const uint16_t* place(size_t begin, const Reader& source, const Choose& choose);
   /// To be called once every morsel is placed.
   void finish();
 
@@ -38,6 +45,10 @@ class Partition {
   /// Where a piece starts in the arranged order; `pieces()` gives the end.
   size_t piece_begin(size_t piece) const { return arranged_at_[piece]; }
   const uint16_t* places(size_t row) const { return &places_[row]; }
+
+  /// Brings together one piece's values from an array whose morsels are each split in place. May write 64
+  /// bytes too many.
+  void collect(size_t piece, size_t width, const void* split, void* target) const;
 
   /// A column in the arranged order, and back.
   Vector split(const Reader& column) const;

@@ -5,9 +5,10 @@
 
 #include "core/bits.h"
 #include "core/errors.h"
+#include "core/outflow.h"
 #include "core/simd.h"
 #include "core/threads.h"
-#include "keys/dense_table.h"
+#include "keys/group_order.h"
 #include "keys/key_table.h"
 #include "keys/partition.h"
 #include "keys/strategies.h"
@@ -39,19 +40,18 @@ std::vector<Word> find_hot_keys(const KeyEncoder& keys, int bits) {
   return 4 * std::accumulate(seen.begin(), seen.end(), size_t{0}) > sample.rows ? hot : std::vector<Word>();
 }
 
-// As bits, a morsel's marks fit the first-level cache.
-void gather_bits(const Word* source, const uint16_t* places, size_t count, uint8_t* bits) {
-  vectorized([=] {
-    auto bit = [=](size_t i) { return static_cast<unsigned>(source[places[i] / 64] >> places[i] % 64 & 1); };
-    for (size_t byte = 0; byte < count / 8; ++byte) {
-      unsigned eight = 0;
-#pragma GCC unroll 8
-      for (size_t i = 8; i-- > 0;) eight = 2 * eight + bit(8 * byte + i);
-      bits[byte] = eight;
-    }
-    for (size_t i = count / 8 * 8; i < count; ++i)
-      bits[i / 8] = (i % 8 == 0 ? 0 : bits[i / 8]) | bit(i) << i % 8;
-  });
+// Where each key below `range` first comes, ascending. Going backward, the last store of each is the right
+// one.
+Buffer<Index> first_occurrences(std::span<const uint16_t> keys, size_t range) {
+  const Buffer<Index> first_of_key(range, keys.size());
+  for_keys(
+      std::reverse_iterator(keys.data() + keys.size()), keys.size(),
+      [first = first_of_key.data(), last = keys.size() - 1](size_t i, Index key) { first[key] = last - i; });
+  const Buffer<Bool> is_first(keys.size() + 1, 0);
+  for_keys(first_of_key.data(), range, [flags = is_first.data()](size_t, Index at) { flags[at] = 1; });
+  Buffer<Index> positions(count_set(is_first.data(), keys.size()));
+  list_set(is_first.data(), keys.size(), 0, positions.data());
+  return positions;
 }
 
 // Past 256 pieces, short slices cost more than larger pieces do, so their number grows slowly: 10^8 rows take
@@ -82,7 +82,9 @@ class Partitioned final : public Grouping {
           }
         });
       };
-      number_groups<DenseTable>(split_keys<uint16_t>(keys.rows(), 1, encode), 1, ((range - 1) >> bits) + 1);
+      const Buffer<uint16_t> split = split_keys<uint16_t>(keys, 1, encode);
+      number_groups(
+          [&](Piece& piece, Found& found) { number_dense(split, ((range - 1) >> bits) + 1, piece, found); });
     } else {
       auto encode = [&](size_t begin, size_t count, Word* words, uint16_t* piece) {
         Word hashes[kBlockRows];
@@ -98,8 +100,11 @@ class Partitioned final : public Grouping {
           });
         });
       };
-      number_groups<KeyTable>(split_keys<Word>(keys.rows(), keys.width(), encode), keys.width(),
-                              keys.width());
+      const Buffer<Word> split = split_keys<Word>(keys, keys.width(), encode);
+      Reusable<KeyTable> tables;
+      number_groups([&](Piece& piece, Found& found) {
+        number_hashed(split, *tables.borrow(keys.width()), piece, found);
+      });
     }
   }
 
@@ -132,131 +137,110 @@ class Partitioned final : public Grouping {
     size_t piece = 0;  // in the partition, which may have empty ones
     Memory ids;
     Buffer<Index> first_positions;
-  };
-
-  struct Order {
-    Buffer<Index> first_rows;
-    Buffer<Index> arranged_groups;
+    Buffer<Index> slot_of_group;
   };
 
   // Places every row, and returns the keys with each morsel split in place.
   template <class Key, class Encode>
-  Buffer<Key> split_keys(size_t rows, size_t width, Encode encode) {
-    struct Scratch {
-      Scratch(size_t rows, size_t width) : piece(rows), keys(rows * width), staged(rows * width) {}
-      Buffer<uint16_t> piece;
-      Buffer<Key> keys;
-      Buffer<Key> staged;
-    };
+  Buffer<Key> split_keys(const KeyEncoder& keys, size_t width, Encode encode) {
+    const size_t rows = keys.rows();
     Buffer<Key> split(rows * width);
-    Reusable<Scratch> scratches;
+    Reusable<Buffer<Key>> scratches;
+    const size_t most = std::min(rows, partition_.morsel_rows()) * width;
     parallel_ranges(rows, partition_.morsel_rows(), [&](size_t begin, size_t end) {
-      const auto scratch = scratches.borrow(std::min(rows, partition_.morsel_rows()), width);
-      for_blocks(begin, end, [&](size_t at, size_t count) {
-        encode(at, count, &scratch->keys[(at - begin) * width], &scratch->piece[at - begin]);
-      });
-      const uint16_t* places = partition_.place(begin, {scratch->piece.data(), end - begin});
-      scatter_to_places(width * sizeof(Key), scratch->keys.data(), places, end - begin,
-                        scratch->staged.data());
+      const auto scratch = scratches.borrow(2 * most);
+      Key* encoded = scratch->data();
+      Key* staged = encoded + most;
+      const uint16_t* places =
+          partition_.place(begin, keys.first_key(), [&](size_t at, size_t count, uint16_t* pieces) {
+            encode(at, count, encoded + (at - begin) * width, pieces);
+          });
+      scatter_to_places(width * sizeof(Key), encoded, places, end - begin, staged);
       const Partition::Slice last = partition_.slice(begin / partition_.morsel_rows(), mixed_pieces_ - 1);
-      stream_copy(&split[begin * width], scratch->staged.data(),
-                  (last.place + last.rows) * width * sizeof(Key), split.size() * sizeof(Key));
+      stream_copy(&split[begin * width], staged, (last.place + last.rows) * width * sizeof(Key),
+                  split.size() * sizeof(Key));
       finish_streaming();
     });
     partition_.finish();
     return split;
   }
 
-  template <class Table, class Key>
-  void number_groups(const Buffer<Key>& split, size_t width, size_t table_size) {
+  void number_dense(const Buffer<uint16_t>& split, size_t slots, Piece& piece, Found& found) const {
+    const size_t rows = piece.rows();
+    const Buffer<uint16_t> ids(rows);
+    uint16_t* keys = ids.data();
+    partition_.collect(found.piece, sizeof(uint16_t), split.data(), keys);
+    found.ids = ids;
+    found.first_positions = first_occurrences(ids, slots);
+    const size_t groups = piece.groups = found.first_positions.size();
+    const Buffer<Index> slot_of_group(groups);
+    for (size_t group = 0; group < groups; ++group) {
+      slot_of_group[group] = keys[found.first_positions[group]];
+      found.first_positions[group] += piece.begin;
+    }
+    // Keys that fill most of their range serve as slots themselves.
+    if (groups > 1 && 4 * groups > 3 * slots) {
+      piece.slots = slots;
+      piece.slot_of_group = found.slot_of_group = slot_of_group;
+      return;
+    }
+    piece.slots = groups;
+    const Buffer<uint16_t> group_of_key(slots);
+    for_keys(slot_of_group.data(), groups,
+             [of_key = group_of_key.data()](size_t group, Index key) { of_key[key] = group; });
+    gather_from_places(sizeof(uint16_t), group_of_key.data(), keys, rows, keys);
+  }
+
+  void number_hashed(const Buffer<Word>& split, KeyTable& table, Piece& piece, Found& found) const {
+    table.clear();
+    const Buffer<Index> ids(piece.rows());
+    auto keys_of = [&, width = split.size() / rows()](size_t morsel) {
+      return &split[(morsel * partition_.morsel_rows() + partition_.slice(morsel, found.piece).place) *
+                    width];
+    };
+    for (size_t morsel = 0; morsel < partition_.morsels(); ++morsel) {
+      const Partition::Slice slice = partition_.slice(morsel, found.piece);
+      table.insert(keys_of(morsel), slice.rows, slice.arranged, &ids[slice.arranged - piece.begin],
+                   keys_of(std::min(morsel + 2, partition_.morsels() - 1)));
+    }
+    found.first_positions = Buffer<Index>::copy_of(table.first_positions());
+    piece.slots = piece.groups = found.first_positions.size();
+    if (piece.groups > kShortIds) {
+      found.ids = ids;
+    } else if (piece.groups > 1) {
+      const Buffer<uint16_t> narrow(piece.rows());
+      vectorized(
+          [from = ids.data(), count = ids.size(), to = narrow.data()] { std::copy_n(from, count, to); });
+      found.ids = narrow;
+    }
+  }
+
+  void number_groups(const std::function<void(Piece&, Found&)>& number) {
     for (size_t piece = 0; piece < partition_.pieces(); ++piece) {
       const Piece rows{.begin = partition_.piece_begin(piece), .end = partition_.piece_begin(piece + 1)};
       if (rows.rows() == 0) continue;
       pieces_.push_back(rows);
       found_.push_back({.piece = piece});
     }
-    Reusable<Table> tables;
     parallel_for(pieces_.size(), [&](size_t index) {
       Piece& piece = pieces_[index];
       Found& found = found_[index];
-      if (found.piece >= mixed_pieces_) {
-        found.first_positions = Buffer<Index>(1, piece.begin);
-        piece.slots = piece.groups = 1;
-        return;
-      }
-      const auto table = tables.borrow(table_size);
-      table->clear();
-      const Buffer<Index> ids(piece.rows());
-      auto keys_of = [&](size_t morsel) {
-        return &split[(morsel * partition_.morsel_rows() + partition_.slice(morsel, found.piece).place) *
-                      width];
-      };
-      for (size_t morsel = 0; morsel < partition_.morsels(); ++morsel) {
-        const Partition::Slice slice = partition_.slice(morsel, found.piece);
-        table->insert(keys_of(morsel), slice.rows, slice.arranged, &ids[slice.arranged - piece.begin],
-                      keys_of(std::min(morsel + 2, partition_.morsels() - 1)));
-      }
-      found.first_positions = Buffer<Index>::copy_of(table->first_positions());
-      piece.slots = piece.groups = found.first_positions.size();
-      if (piece.groups > kShortIds) {
-        found.ids = ids;
-      } else if (piece.groups > 1) {
-        const Buffer<uint16_t> narrow(piece.rows());
-        vectorized(
-            [from = ids.data(), count = ids.size(), to = narrow.data()] { std::copy_n(from, count, to); });
-        found.ids = narrow;
-      }
+      if (found.piece < mixed_pieces_) return number(piece, found);
+      found.first_positions = Buffer<Index>(1, piece.begin);
+      piece.slots = piece.groups = 1;
     });
     for (size_t index = 1; index < pieces_.size(); ++index) {
       pieces_[index].first_group = pieces_[index - 1].first_group + pieces_[index - 1].groups;
     }
   }
 
-  const Order& order() const {
-    std::call_once(ordered_, [&] { order_ = find_order(); });
+  const GroupOrder& order() const {
+    std::call_once(ordered_, [&] {
+      std::vector<std::span<const Index>> first_positions(partition_.pieces());
+      for (const Found& found : found_) first_positions[found.piece] = found.first_positions;
+      order_ = order_groups(partition_, first_positions);
+    });
     return order_;
-  }
-
-  // Each morsel marks the places where a group starts, and reads the marks back in row order: no sort.
-  Order find_order() const {
-    const size_t morsels = partition_.morsels();
-    const size_t pieces = pieces_.size();
-    const Buffer<Index> groups_before((morsels + 1) * pieces);
-    parallel_for(pieces, [&](size_t index) {
-      const Buffer<Index>& firsts = found_[index].first_positions;
-      const Index* next = firsts.begin();
-      for (size_t morsel = 0; morsel <= morsels; ++morsel) {
-        const size_t start =
-            morsel < morsels ? partition_.slice(morsel, found_[index].piece).arranged : rows();
-        while (next != firsts.end() && *next < start) ++next;
-        groups_before[index * (morsels + 1) + morsel] = next - firsts.begin();
-      }
-    });
-    std::vector<size_t> starts(morsels + 1);
-    for (size_t at = 0; at < groups_before.size(); ++at) starts[at % (morsels + 1)] += groups_before[at];
-    Order order{Buffer<Index>(groups()), Buffer<Index>(groups())};
-    parallel_ranges(rows(), partition_.morsel_rows(), [&](size_t begin, size_t end) {
-      const size_t morsel = begin / partition_.morsel_rows();
-      if (starts[morsel] == starts[morsel + 1]) return;
-      const Buffer<Word> marks((end - begin + 63) / 64, 0);
-      const Buffer<Index> group_at(end - begin);
-      for (size_t index = 0; index < pieces; ++index) {
-        const Partition::Slice slice = partition_.slice(morsel, found_[index].piece);
-        const Index* before = &groups_before[index * (morsels + 1) + morsel];
-        for (Index group = before[0]; group < before[1]; ++group) {
-          const size_t place = found_[index].first_positions[group] - slice.arranged + slice.place;
-          marks[place / 64] |= Word{1} << place % 64;
-          group_at[place] = pieces_[index].first_group + group;
-        }
-      }
-      const Buffer<uint8_t> is_first((end - begin + 7) / 8);
-      gather_bits(marks.data(), partition_.places(begin), end - begin, is_first.data());
-      list_bits(is_first.data(), end - begin, begin, &order.first_rows[starts[morsel]]);
-      for (size_t group = starts[morsel]; group < starts[morsel + 1]; ++group) {
-        order.arranged_groups[group] = group_at[*partition_.places(order.first_rows[group])];
-      }
-    });
-    return order;
   }
 
   Partition partition_;
@@ -264,7 +248,7 @@ class Partitioned final : public Grouping {
   bool dense_;
   std::vector<Found> found_;
   mutable std::once_flag ordered_;
-  mutable Order order_;
+  mutable GroupOrder order_;
 };
 
 }  // namespace

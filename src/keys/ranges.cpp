@@ -127,25 +127,18 @@ Partition partition_by_range(const SortColumn& key) {
   const Reader sample = key.values.sample(pieces * kSamplesPerPiece);
   const Leads leads(sample, key.descending);
   const Bounds bounds = choose_bounds(sample, leads);
-  Partition partition(rows, bounds.size() + 2);
   const uint16_t null_piece = key.nulls_first ? 0 : bounds.size() + 1;
-  parallel_ranges(rows, partition.morsel_rows(), [&](size_t begin, size_t end) {
-    const Buffer<uint16_t> piece_of_row(end - begin);
+  auto choose = [&](size_t at, size_t count, uint16_t* piece) {
     Block block;
     Word words[kBlockRows];
-    for_blocks(begin, end, [&](size_t at, size_t count) {
-      uint16_t* piece = &piece_of_row[at - begin];
-      const Values values = key.values.read(at, count, block.room());
-      leads.write(values, count, words);
-      bounds.count_reached(words, count, piece);
-      vectorized([=, first = key.nulls_first ? 1 : 0] {
-        for (size_t i = 0; i < count; ++i) piece[i] = values.has(i) ? piece[i] + first : null_piece;
-      });
+    const Values values = key.values.read(at, count, block.room());
+    leads.write(values, count, words);
+    bounds.count_reached(words, count, piece);
+    vectorized([=, first = key.nulls_first ? 1 : 0] {
+      for (size_t i = 0; i < count; ++i) piece[i] = values.has(i) ? piece[i] + first : null_piece;
     });
-    partition.place(begin, piece_of_row);
-  });
-  partition.finish();
-  return partition;
+  };
+  return {key.values, bounds.size() + 2, choose};
 }
 
 }  // namespace shoal

@@ -28,16 +28,13 @@ RowMover::RowMover(Selection selection, size_t source_rows)
   if (!pays_to_split(rows, source_rows)) return;
   shift_ = std::bit_width(std::max(tuning.piece_rows / 2, source_rows / kMostPieces));
   const auto stretches = static_cast<Index>(((source_rows - 1) >> shift_) + 1);
-  Partition& partition = partition_.emplace(rows.size(), stretches + 1);
-  parallel_ranges(rows.size(), partition.morsel_rows(), [&](size_t begin, size_t end) {
-    const Buffer<uint16_t> pieces(end - begin);
-    vectorized([=, shift = shift_, from = &rows[begin], to = pieces.data()] {
-      for (size_t i = 0; i < end - begin; ++i) to[i] = from[i] == kNoIndex ? stretches : from[i] >> shift;
+  const Reader numbers(Vector(rows), Lane::Int);
+  partition_.emplace(numbers, stretches + 1, [&](size_t at, size_t count, uint16_t* pieces) {
+    vectorized([=, shift = shift_, from = &rows[at]] {
+      for (size_t i = 0; i < count; ++i) pieces[i] = from[i] == kNoIndex ? stretches : from[i] >> shift;
     });
-    partition.place(begin, pieces);
   });
-  partition.finish();
-  arranged_rows_ = partition.split(Reader(Vector(rows), Lane::Int));
+  arranged_rows_ = partition_->split(numbers);
 }
 
 std::vector<Column> RowMover::take(std::span<const Column> columns) {

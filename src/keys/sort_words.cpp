@@ -1,5 +1,6 @@
 #include "keys/sort_words.h"
 
+#include <cstring>
 #include <numeric>
 
 #include <hwy/contrib/sort/vqsort.h>
@@ -13,6 +14,31 @@ namespace {
 
 constexpr size_t kBuckets = 256;
 constexpr int kCellBits = 16;
+
+// Every value is compared with all others, four at a time, which needs no branch. The last vectors overlap.
+template <class T>
+void place_few_by_rank(const T* values, size_t count, T* target) {
+  using Four [[gnu::vector_size(4 * sizeof(Int))]] = Int;
+  constexpr size_t kVectors = kMostPlacedByRank / 4;
+  constexpr Int kToSigned = std::is_signed_v<T> ? 0 : std::numeric_limits<Int>::min();
+  Four own[kVectors];
+  Four smaller[kVectors] = {};
+  T held[kMostPlacedByRank];
+  for (size_t vector = 0; vector < kVectors; ++vector) {
+    std::memcpy(&own[vector], values + std::min(4 * vector, count - 4), sizeof(Four));
+    std::memcpy(held + 4 * vector, &own[vector], sizeof(Four));
+    own[vector] ^= kToSigned;
+  }
+  for (size_t i = 0; i < count; ++i) {
+    const Four other = (Four{} + static_cast<Int>(values[i])) ^ kToSigned;
+    for (size_t vector = 0; vector < kVectors; ++vector) smaller[vector] -= other < own[vector];
+  }
+  Word ranks[kMostPlacedByRank];
+  std::memcpy(ranks, smaller, sizeof(ranks));
+  asm("" : : "r"(ranks), "r"(held) : "memory");  // loads are cheaper than taking vectors apart
+  for (size_t i = 0; i < kMostPlacedByRank; i += 8)
+    for_keys(ranks + i, 8, [&](size_t j, Word rank) { target[rank] = held[i + j]; });
+}
 
 // Cuts the range of the words into buckets of about equal size, judging by a sample.
 Buffer<uint8_t> choose_buckets(std::span<const Word> words, int shift) {
@@ -93,7 +119,13 @@ void select_rank(std::span<Int> values, size_t rank) {
 
 #endif
 
+void place_by_rank(std::span<const Int> values, Int* target) {
+  vectorized([=] { place_few_by_rank<Int>(values.data(), values.size(), target); });
+}
+
 void sort_words(std::span<Word> words, int sorted_bits, int bits, Word* spare) {
+  if (can_place_by_rank(words.size()))
+    return vectorized([words] { place_few_by_rank<Word>(words.data(), words.size(), words.data()); });
   if (words.size() <= 4 * tuning.stripe_rows) return sort_in_cache(words, sorted_bits, bits, spare);
   if (std::ranges::is_sorted(words)) return;
 

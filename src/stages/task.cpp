@@ -46,13 +46,10 @@ std::vector<Frame> split(const Frame& frame, size_t targets) {
   const Reader target_of_row(columns.back().column);
   columns.pop_back();
   if (frame.rows() == 0) return {Frame(std::move(columns), 0)};
-  Partition partition(frame.rows(), targets);
-  parallel_ranges(frame.rows(), partition.morsel_rows(), [&](size_t begin, size_t end) {
-    const Buffer<uint16_t> room(end - begin);
-    partition.place(begin,
-                    {target_of_row.stored(begin, end - begin, {room.data()}).as<uint16_t>(), end - begin});
+  const Partition partition(target_of_row, targets, [&](size_t at, size_t count, uint16_t* pieces) {
+    uint16_t room[kBlockRows];
+    std::copy_n(target_of_row.stored(at, count, {room}).as<uint16_t>(), count, pieces);
   });
-  partition.finish();
 
   Buffer<Index> rows;
   auto arranged = [&](const Column& column) {

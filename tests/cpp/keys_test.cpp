@@ -200,11 +200,10 @@ TEST_F(Keys, PartitionSplitsStablyAndBack) {
     const size_t pieces = 1 + below(coin() ? 4 : 300);
     std::vector<uint16_t> piece_of_row(rows);
     for (uint16_t& piece : piece_of_row) piece = below(pieces);
-    Partition partition(rows, pieces);
-    for_blocks(
-        0, rows, [&](size_t begin, size_t count) { partition.place(begin, {&piece_of_row[begin], count}); },
-        partition.morsel_rows());
-    partition.finish();
+    const Partition partition(Reader::row_numbers(rows), pieces,
+                              [&](size_t begin, size_t count, uint16_t* chosen) {
+                                std::copy_n(&piece_of_row[begin], count, chosen);
+                              });
 
     Indices original(rows);
     std::iota(original.begin(), original.end(), 0);

@@ -103,19 +103,23 @@ class Bundle {
   void add_rows(Slots slots, const Bool* keep, size_t count) {
     using Floats = std::conditional_t<kWidth == 2, TwoFloats, FourFloats>;
     using Ints = std::conditional_t<kWidth == 2, TwoInts, FourInts>;
+    struct Row {
+      Ints sums;
+    };
     auto run = [&](auto add) {
-      vectorized([=, columns = columns_, is_float = is_float_, discard = discard_, states = states_.data()] {
+      vectorized([=, columns = columns_, is_float = is_float_, size = discard_ + 1, states = states_.data()] {
         Ints float_bits{};
         for (size_t part = 0; part < kWidth; ++part) float_bits[part] = is_float[part] ? -1 : 0;
-        for_slots(slots, keep, count, discard, [&](size_t i, Index slot) {
-          auto value = [&](size_t part) { return static_cast<const Float*>(columns[part])[i]; };
-          Floats row;
-          if constexpr (kWidth == 2)
-            row = Floats{value(0), value(1)};
-          else
-            row = Floats{value(0), value(1), value(2), value(3)};
-          add(reinterpret_cast<Ints*>(states)[slot], Ints(row), float_bits);
-        });
+        for_states(slots, keep, count, std::span(reinterpret_cast<Row*>(states), size),
+                   [&](size_t i, Row& state) {
+                     auto value = [&](size_t part) { return static_cast<const Float*>(columns[part])[i]; };
+                     Floats row;
+                     if constexpr (kWidth == 2)
+                       row = Floats{value(0), value(1)};
+                     else
+                       row = Floats{value(0), value(1), value(2), value(3)};
+                     add(state.sums, Ints(row), float_bits);
+                   });
       });
     };
     const auto floats = static_cast<size_t>(std::count(is_float_.begin(), is_float_.begin() + kWidth, true));

@@ -27,20 +27,41 @@ void with_keys(const Spans& spans, Visit visit) {
   spans.each([&](Span span) { visit(span, std::span(&keys[span.begin - begin], span.size())); });
 }
 
+struct Ranked {
+  Int at_rank;
+  Int next;
+  Int last;
+};
+
+// There is a next only if `rank` is not the last.
+Ranked find_rank(std::span<Int> keys, size_t rank) {
+  if (can_place_by_rank(keys.size())) {
+    constexpr Int kGap = std::numeric_limits<Int>::min();
+    std::array<Int, kMostPlacedByRank + 1> placed;
+    placed.fill(kGap);
+    place_by_rank(keys, placed.data());
+    auto at = [&](size_t position) {
+      while (placed[position] == kGap && position > 0) --position;
+      return placed[position];
+    };
+    return {at(rank), at(rank + 1), at(keys.size() - 1)};
+  }
+  select_rank(keys, rank);
+  Ranked found{keys[rank], std::numeric_limits<Int>::max(), keys[rank]};
+  for (const Int key : keys.subspan(rank + 1)) {
+    found.next = std::min(found.next, key);
+    found.last = std::max(found.last, key);
+  }
+  return found;
+}
+
 Float quantile_of(std::span<Int> keys, Float p) {
   if (keys.size() <= 1) return keys.empty() ? 0 : float_of_key(keys[0]);
   const Float place = p * static_cast<Float>(keys.size() - 1);
   const auto below = static_cast<size_t>(place);
-  select_rank(keys, below);
-  Int next = std::numeric_limits<Int>::max();
-  Int last = keys[below];
-  for (const Int key : keys.subspan(below + 1)) {
-    next = std::min(next, key);
-    last = std::max(last, key);
-  }
-  const Float greatest = float_of_key(last);
-  if (greatest != greatest) return greatest;
-  return interpolate(float_of_key(keys[below]), float_of_key(next), place - static_cast<Float>(below));
+  const auto [at_rank, next, last] = find_rank(keys, below);
+  if (const Float greatest = float_of_key(last); greatest != greatest) return greatest;
+  return interpolate(float_of_key(at_rank), float_of_key(next), place - static_cast<Float>(below));
 }
 
 Term quantile(const Aggregation& rows, Float p) {
@@ -127,8 +148,7 @@ Term value_at_rank(const KeptRows& rows, Term key, size_t position) {
       Int& found = result.data<Int>()[span.group] = 0;
       if (keys.empty()) return;
       const size_t rank = keys.size() - 1 - std::min(position, keys.size() - 1);
-      select_rank(keys, rank);
-      found = keys[rank];
+      found = find_rank(keys, rank).at_rank;
     });
   });
 }

@@ -7,19 +7,31 @@ namespace shoal {
 /// The slots of a block, with `discard` for the rows that `keep` does not flag.
 const Index* kept_slots(const Index* slots, const Bool* keep, size_t count, Index discard, Index* room);
 
-/// Calls `visit(i, slot)` for the kept rows of a block, with each slot's rows in their order, and with
-/// `discard` as the slot of the others.
-template <class Visit>
-void for_slots(Slots slots, const Bool* keep, size_t count, Index discard, Visit visit) {
+/// Calls `update(i, state)` for the kept rows of a block, with each slot's rows in their order. The last
+/// state takes the other rows.
+template <class State, class Update>
+void for_states(Slots slots, const Bool* keep, size_t count, std::span<State> states, Update update) {
   constexpr size_t kWays = 4;
+  constexpr size_t kRowsAhead = 32;
+  constexpr size_t kCachedStateBytes = 256 << 10;
   Index room[kBlockRows];
-  const Index* slot = kept_slots(slots.of_row, keep, count, discard, room);
+  const Index* slot = kept_slots(slots.of_row, keep, count, states.size() - 1, room);
+  auto visit = [update, all = states.data()](size_t i, Index own) { update(i, all[own]); };
   auto look_ahead = [upcoming = slots.upcoming](size_t i) {
     for (const uint8_t* column : upcoming) {
       if (column == nullptr) return;
       __builtin_prefetch(column + i * sizeof(Float), 0, 2);
     }
   };
+  // Work that waits for a state fills the processor's queues, and then no further state is asked for.
+  auto fetch_states = [=](size_t i) {
+    look_ahead(i);
+    if (i + kRowsAhead + 8 > count) return;
+#pragma GCC unroll 8
+    for (size_t j = 0; j < 8; ++j) __builtin_prefetch(states.data() + slot[i + kRowsAhead + j], 1);
+  };
+  if (!slots.in_runs && states.size_bytes() > kCachedStateBytes)
+    return for_keys(slot, count, visit, fetch_states);
   if (!slots.in_runs) return for_keys(slot, count, visit, look_ahead);
   // Each row of a run would wait for the one before, so four stretches of whole runs take turns.
   size_t starts[kWays + 1] = {};
@@ -88,10 +100,8 @@ class StateReducer final : public Reducer {
   void add(Slots slots, const Bool* keep, Inputs arguments, size_t count) override {
     with_state_inputs<State>(arguments, [&](const auto*... values) {
       if (slots.uniform) return add_to_one(states_[slots.of_row[0]], keep, count, values...);
-      for_slots(slots, keep, count, states_.size() - 1,
-                [=, states = states_.data()]([[maybe_unused]] size_t i, Index slot) {
-                  states[slot].add(values[i]...);
-                });
+      for_states(slots, keep, count, std::span(states_),
+                 [=]([[maybe_unused]] size_t i, State& state) { state.add(values[i]...); });
     });
   }
 
@@ -102,6 +112,7 @@ class StateReducer final : public Reducer {
 
   Values finish(const Index* slots, size_t count, Output room) const override {
     const State* states = states_.data();
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; ++i) {
       const bool valid = write_result(states[slots[i]].result(), room.data, i);
       if constexpr (kMayBeNull<State>) room.valid[i] = valid;

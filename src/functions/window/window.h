@@ -19,16 +19,13 @@ struct OrderedRows {
                                                           Output room) {
         const Bool* valid = all_valid(arguments, count, room.valid);
         with_state_inputs<State>(arguments, [&, out = room.data](const auto*... values) {
-          auto step = [=](State& state, size_t i) {
+          auto step = [=](size_t i, State& state) {
             state.add(values[i]...);
             write_result(state.result(), out, i);
           };
-          if (!block.uniform || valid) {
-            return for_slots(block, valid, count, states.size() - 1,
-                             [=, all = states.data()](size_t i, Index slot) { step(all[slot], i); });
-          }
+          if (!block.uniform || valid) return for_states(block, valid, count, std::span(states), step);
           State one = states[block.of_row[0]];
-          for (size_t i = 0; i < count; ++i) step(one, i);
+          for (size_t i = 0; i < count; ++i) step(i, one);
           states[block.of_row[0]] = one;
         });
         return Values{room.data, valid};

@@ -6,6 +6,7 @@
 
 #include "core/bits.h"
 #include "core/dictionary.h"
+#include "core/outflow.h"
 #include "core/simd.h"
 #include "core/threads.h"
 #include "exec/context.h"
@@ -91,8 +92,9 @@ Lookup probe(const KeyIndex& index, std::span<const Reader> keys, bool all_rows)
     const Buffer<uint8_t> bits((found.size() + 7) / 8);
     pack_bits(is_hit, found.size(), bits.data());
     found.truncate(compress(sizeof(Index), found.data(), bits.data(), found.size(), found.data()));
-    hit_keys[begin / RowMask::stretch_rows()] =
-        2 * found.size() > end - begin ? found : Buffer<Index>::copy_of(found);
+    const Buffer<Index>& hits = hit_keys[begin / RowMask::stretch_rows()] = Buffer<Index>(found.size());
+    stream_copy(hits.data(), found.data(), hits.size() * sizeof(Index), rows * sizeof(Index));
+    finish_streaming();
     return true;
   });
   lookup.found = joined(hit_keys);

@@ -121,16 +121,12 @@ std::optional<Partition> SortedRight::arrange_left() {
   const size_t rows = lists_.size();
   if (rows_.size() < 8 * tuning.piece_rows || rows < rows_.size() || scales_.size() < 16) return std::nullopt;
   const int shift = std::bit_width(std::max(tuning.piece_rows / 4, rows_.size() / kMostPieces));
-  Partition partition(rows, (rows_.size() >> shift) + 1);
-  parallel_ranges(rows, partition.morsel_rows(), [&](size_t begin, size_t end) {
-    const Buffer<uint16_t> pieces(end - begin);
-    const Index* lists = &lists_[begin];
-    const Index* starts = starts_.data();
-    uint16_t* piece = pieces.data();
-    for (size_t i = 0; i < end - begin; ++i) piece[i] = lists[i] == kNoIndex ? 0 : starts[lists[i]] >> shift;
-    partition.place(begin, pieces);
-  });
-  partition.finish();
+  auto choose = [shift, lists = lists_.data(), starts = starts_.data()](size_t at, size_t count,
+                                                                        uint16_t* pieces) {
+    for (size_t i = 0; i < count; ++i)
+      pieces[i] = lists[at + i] == kNoIndex ? 0 : starts[lists[at + i]] >> shift;
+  };
+  Partition partition(Reader(Vector(lists_), Lane::Int), (rows_.size() >> shift) + 1, choose);
   auto arrange = [&]<class T>(Buffer<T>& values, Storage storage) {
     values = {partition.split({Vector(storage, rows, values), Lane::Int}).memory(), rows};
   };

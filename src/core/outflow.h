@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+
+namespace shoal {
+
+/// A whole of more bytes will have left the caches before it is read.
+constexpr size_t kMostCachedBytes = 4 << 20;
+
+/// Short bursts of stores past the caches drain while the next one is prepared.
+constexpr size_t kBurstBytes = 1024;
+
+/// Appends to memory, past the caches if that is part of so large a whole. Only whole cache lines can skip
+/// being read first, so the rest of one append waits for the next.
+class Outflow {
+ public:
+  Outflow(void* target, size_t whole_bytes)
+      : first_(static_cast<std::byte*>(target)), next_(first_), streams_(whole_bytes > kMostCachedBytes) {}
+
+  void append(const void* source, size_t bytes);
+  /// Writes what still waits. End with `finish_streaming`.
+  void flush();
+
+ private:
+  static constexpr size_t kLine = 64;
+
+  std::byte* first_;
+  std::byte* next_;
+  bool streams_;
+  // The middle one is the line that `next_` lies in. Copies of a whole line overshoot into the others.
+  std::byte lines_[3 * kLine]{};
+};
+
+/// One append. End with `finish_streaming`.
+void stream_copy(void* target, const void* source, size_t bytes, size_t whole_bytes);
+
+/// Lets other threads see what this one has written past the caches.
+void finish_streaming();
+
+}  // namespace shoal
