@@ -40,6 +40,10 @@ inline Column no_rows(const DataType& type) {
 /// The column in a type that has a lane, if its own has none but its values do, and with distinct levels.
 Column computable(const Column& column);
 
+/// Undoes `computable`, where that only changed the type of the same values.
+Column as_type(const Column& column, const DataType& type);
+Column extension_storage(const Column& column);
+
 /// 256-bit decimals, which may be too wide for any lane, as bytes that order as they do. Any other column
 /// stays as it is.
 Column wide_decimal_keys(const Column& column);

@@ -215,17 +215,18 @@ const uint8_t* Reader::address(size_t row) const {
   return chunk.data + (row - chunk.begin) * stride_;
 }
 
-std::pair<Int, Int> Reader::bounds() const {
+std::pair<Int, Int> Reader::bounds(size_t first, size_t last) const {
   if (lane_ == Lane::Bool) return {0, 1};
   if (levels_ > 0) return {0, levels_ - 1};
-  std::vector<Bounds> bounds(size_ / kMorselRows + 1, kNoBounds);
-  parallel_ranges(size_, kMorselRows, [&](size_t begin, size_t end) {
+  std::vector<Bounds> bounds((last - first) / kMorselRows + 1, kNoBounds);
+  parallel_ranges(last - first, kMorselRows, [&](size_t begin, size_t end) {
     Block block;
-    Bounds& found = bounds[begin / kMorselRows];
-    for_blocks(begin, end, [&](size_t at, size_t count) {
+    Bounds found = kNoBounds;
+    for_blocks(first + begin, first + end, [&](size_t at, size_t count) {
       found = storage_ == Storage::I32 ? widen_bounds<int32_t>(found, stored(at, count, block.room()), count)
                                        : widen_bounds<Int>(found, read(at, count, block.room()), count);
     });
+    bounds[begin / kMorselRows] = found;
   });
   return {std::ranges::min(bounds, {}, &Bounds::first).first,
           std::ranges::max(bounds, {}, &Bounds::second).second};

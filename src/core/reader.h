@@ -36,7 +36,8 @@ class Reader {
   /// Any number of rows in the column's lane. `holder` keeps them if they had to be copied.
   Values read_all(Vector& holder, size_t first, size_t last) const;
   Values read_all(Vector& holder) const { return read_all(holder, 0, size_); }
-  /// The stored values of `rows`. If `missing`, a row may be kNoIndex, which gives a null.
+  /// The stored values of `rows`. If `missing`, a row may be kNoIndex, which gives a null. A caller
+  /// that knows the nulls already may leave out the room for validity.
   Values gather(const Index* rows, size_t count, bool missing, Output room, bool ascends = false) const;
   /// The same for rows that all lie in `[first, last)`, which fits the cache but is not in it yet. The result
   /// goes past the cache, to leave it to them.
@@ -44,7 +45,8 @@ class Reader {
   /// Where a row lies in memory, as a hint for prefetching.
   const uint8_t* address(size_t row) const;
   /// Bounds on the values of a Bool or Int column, nulls aside. They cross if it has no values.
-  std::pair<Int, Int> bounds() const;
+  std::pair<Int, Int> bounds(size_t first, size_t last) const;
+  std::pair<Int, Int> bounds() const { return bounds(0, size_); }
   /// The lengths that texts in these rows have: bit `n` for `n + 1` bytes, with the empty text in the lowest
   /// and longer ones in the highest. A null may count with any length.
   uint32_t lengths(size_t begin, size_t count) const;

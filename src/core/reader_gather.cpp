@@ -77,7 +77,7 @@ Values Reader::gather(const Index* rows, size_t count, bool missing, Output room
     if (count > 0) std::memset(room.valid, 0, count);
     return {room.data, room.valid};
   }
-  const bool has_nulls = nullable_ || missing;
+  const bool has_nulls = (nullable_ || missing) && room.valid != nullptr;
   auto gather_at = [&](size_t at, size_t length) {
     const bool is_small = chunks_.size() == 1 && size_ * stride_ <= kCachedBytes;
     const Reach reach = ascends    ? Reach{rows[at], rows[at + length - 1]}

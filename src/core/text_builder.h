@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "core/array.h"
+#include "core/values.h"
 
 namespace shoal {
 
@@ -41,5 +42,8 @@ class TextBuilder {
 /// A column of which `fill(builder, begin, end)` makes each chunk, on all threads.
 Column text_column(const Type& type, size_t rows, size_t chunk_rows,
                    const std::function<void(TextBuilder&, size_t, size_t)>& fill);
+
+/// A column of which `fetch(begin, count, room)` gives each block.
+Column fetch_text(const Type& type, size_t rows, const std::function<Values(size_t, size_t, Output)>& fetch);
 
 }  // namespace shoal

@@ -291,7 +291,7 @@ class PieceRunner {
     compute_for_groups(step, [&](size_t begin, size_t count, Output room) {
       Index numbers[kBlockRows];
       if (!piece_.slot_of_group.empty()) return reducer.finish(&piece_.slot_of_group[begin], count, room);
-      std::iota(numbers, numbers + count, begin);
+      vectorized([=, first = +numbers] { std::iota(first, first + count, static_cast<Index>(begin)); });
       return reducer.finish(numbers, count, room);
     });
   }

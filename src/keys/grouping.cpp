@@ -16,14 +16,16 @@ constexpr Word kMostDirectSlots = 1 << 17;
 
 bool fits_in_cache(size_t rows) { return rows <= 2 * tuning.piece_rows; }
 
+bool may_take_runs(size_t rows) {
+  return rows == 0 || (tuning.strategy != Strategy::Partition && tuning.strategy != Strategy::Stream);
+}
+
 // The choice rests on the data alone, so that it repeats on any machine.
-GroupingPtr choose_strategy(const KeyEncoder& keys, GroupingHints hints) {
+GroupingPtr choose_strategy(const KeyEncoder& keys, GroupingHints hints, bool tries_runs) {
   const Strategy forced = tuning.strategy;
   const size_t rows = keys.rows();
-  if (rows > 0 && forced == Strategy::Partition) return group_by_partition(keys);
-  if (rows == 0 || forced != Strategy::Stream) {
-    if (GroupingPtr runs = group_by_runs(keys, hints.clustered)) return runs;
-  }
+  if (GroupingPtr runs = tries_runs ? group_by_runs(keys, hints.clustered) : nullptr) return runs;
+  if (forced == Strategy::Partition) return group_by_partition(keys);
   if (forced == Strategy::Stream || !hints.needs_spans || fits_in_cache(rows)) {
     const Word slots = keys.range();
     if (tuning.direct && slots > 0 && slots <= std::min<Word>(kMostDirectSlots, 2 * rows + 64))
@@ -49,10 +51,15 @@ Slots Slots::first() {
 
 GroupingPtr group_rows(const std::vector<Reader>& keys, size_t rows, GroupingHints hints) {
   if (keys.empty()) return group_whole(rows);
+  bool tries_runs = may_take_runs(rows);
+  if (tries_runs && is_plain_integer(keys)) {
+    if (GroupingPtr runs = group_by_runs(keys[0], hints.clustered)) return runs;
+    tries_runs = false;
+  }
   for (uint64_t attempt = 0;; ++attempt) {
     try {
       const KeyEncoder encoder(keys, attempt);
-      GroupingPtr grouping = choose_strategy(encoder, hints);
+      GroupingPtr grouping = choose_strategy(encoder, hints, tries_runs);
       if (is_confirmed(encoder, keys, *grouping)) return grouping;
     } catch (const KeyEncoder::Stray&) {
       continue;

@@ -96,33 +96,55 @@ uint8_t flag_changes(const Key* words, size_t width, size_t count, Bool* changes
   });
 }
 
-}  // namespace
-
-// Words that only rise, or only fall, cannot come back to a key. Other data shows both within a block.
-GroupingPtr group_by_runs(const KeyEncoder& keys, bool clustered) {
-  const size_t rows = keys.rows();
+// Keys that only rise, or only fall, cannot come back. Other data shows both within a block.
+// `flag(at, count, room, changes)` compares some rows with the ones before, in a block of `width` words each.
+GroupingPtr find_runs(size_t rows, size_t width, bool clustered,
+                      const std::function<uint8_t(size_t, size_t, Word*, Bool*)>& flag) {
   const Buffer<Bool> changes(rows);
-  const bool is_dense = keys.range() > 0 && keys.range() <= kNoIndex;
   std::atomic<uint8_t> directions = 0;
   auto hopeless = [&] { return !clustered && directions == kBoth; };
-  parallel_ranges(rows, tuning.morsel_rows, [&](size_t begin, size_t end) {
-    if (hopeless()) return;
-    const Buffer<Word> words(keys.width() * kBlockRows);
+  auto search = [&](size_t begin, size_t end) {
+    const Buffer<Word> room(width * kBlockRows);
     for (size_t at = std::max<size_t>(begin, 1); at < end && !hopeless(); at += kBlockRows - 1) {
-      const size_t count = std::min(kBlockRows - 1, end - at);
-      Index room[kBlockRows];
-      if (!is_dense) keys.encode(at - 1, count + 1, words.data());
-      const uint8_t found =
-          is_dense ? flag_changes(keys.encode_dense(at - 1, count + 1, room), 1, count, &changes[at])
-                   : flag_changes(words.data(), keys.width(), count, &changes[at]);
+      const uint8_t found = flag(at, std::min(kBlockRows - 1, end - at), room.data(), &changes[at]);
       if ((directions & found) != found) directions |= found;
     }
-  });
+  };
+  constexpr size_t kGlance = 32;
+  search(0, std::min(rows, kGlance));
+  if (!hopeless()) parallel_ranges(rows, tuning.morsel_rows, search);
   if (hopeless()) return nullptr;
   if (rows > 0) changes[0] = 1;
   return std::make_shared<Runs>(
       positions_of(changes.data(), rows), rows,
       clustered ? "the table is known to have equal keys side by side" : "the keys are sorted");
+}
+
+}  // namespace
+
+GroupingPtr group_by_runs(const KeyEncoder& keys, bool clustered) {
+  const bool is_dense = keys.range() > 0 && keys.range() <= kNoIndex;
+  return find_runs(
+      keys.rows(), keys.width(), clustered, [&](size_t at, size_t count, Word* room, Bool* changes) {
+        if (is_dense)
+          return flag_changes(keys.encode_dense(at - 1, count + 1, reinterpret_cast<Index*>(room)), 1, count,
+                              changes);
+        keys.encode(at - 1, count + 1, room);
+        return flag_changes(room, keys.width(), count, changes);
+      });
+}
+
+bool is_plain_integer(const std::vector<Reader>& keys) {
+  return keys.size() == 1 && !keys[0].nullable() &&
+         (keys[0].storage() == Storage::I32 || keys[0].storage() == Storage::I64);
+}
+
+GroupingPtr group_by_runs(const Reader& key, bool clustered) {
+  return find_runs(key.size(), 1, clustered, [&](size_t at, size_t count, Word* room, Bool* changes) {
+    const Values values = key.stored(at - 1, count + 1, {room});
+    return key.storage() == Storage::I32 ? flag_changes(values.as<int32_t>(), 1, count, changes)
+                                         : flag_changes(values.as<Int>(), 1, count, changes);
+  });
 }
 
 GroupingPtr group_each_row(size_t rows) {

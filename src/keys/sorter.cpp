@@ -56,6 +56,30 @@ bool is_sorted(std::span<const SortColumn> keys, size_t begin, size_t end) {
   return sorted;
 }
 
+// One integer key with fewer values than rows needs only a counting sort. Gives nothing for other keys.
+Buffer<Index> counted_rows(const SortColumn& key, size_t begin, size_t end) {
+  const size_t rows = end - begin;
+  if (key.values.lane() != Lane::Int || key.values.nullable() || rows == 0 ||
+      rows > kFewestPieces * tuning.piece_rows)
+    return {};
+  const auto [least, most] = key.values.bounds(begin, end);
+  const uint64_t span = static_cast<uint64_t>(most) - static_cast<uint64_t>(least);
+  if (span >= std::min(rows, kMorselRows)) return {};
+  const Buffer<Index> digits(rows);
+  Block block;
+  for_blocks(begin, end,
+             [&, origin = static_cast<Index>(key.descending ? most : least)](size_t at, size_t count) {
+               vectorized([=, values = key.values.read(at, count, block.room()).as<Int>(),
+                           to = &digits[at - begin], descending = key.descending] {
+                 for (size_t i = 0; i < count; ++i) {
+                   const auto value = static_cast<Index>(values[i]);
+                   to[i] = descending ? origin - value : value - origin;
+                 }
+               });
+             });
+  return order_rows(rows, digits.data(), span + 1, {}).rows;
+}
+
 // The values from `begin` on get the ones at `begin + rows[i]`.
 void permute(const Vector& values, size_t begin, std::span<const Index> rows) {
   const Vector before(values.storage(), rows.size());
@@ -71,13 +95,8 @@ void permute(const Vector& values, size_t begin, std::span<const Index> rows) {
 
 // No `rows` means as they stand.
 Column texts_in_order(const Type& type, Values texts, size_t count, std::span<const Index> rows) {
-  return text_column(type, count, 2 * kMorselRows, [&](TextBuilder& builder, size_t begin, size_t end) {
-    Block block;
-    for_blocks(begin, end, [&](size_t at, size_t length) {
-      builder.append(rows.empty() ? texts.from(at, sizeof(Text))
-                                  : gather(sizeof(Text), texts, &rows[at], length, block.room()),
-                     length);
-    });
+  return fetch_text(type, count, [&](size_t at, size_t length, Output room) {
+    return rows.empty() ? texts.from(at, sizeof(Text)) : gather(sizeof(Text), texts, &rows[at], length, room);
   });
 }
 
@@ -123,6 +142,9 @@ class Passenger {
 bool is_sorted(std::span<const SortColumn> keys) { return is_sorted(keys, 0, keys[0].values.size()); }
 
 Buffer<Index> sorted_rows(std::span<const SortColumn> keys, size_t begin, size_t end) {
+  if (keys.size() == 1) {
+    if (Buffer<Index> rows = counted_rows(keys[0], begin, end); !rows.empty()) return rows;
+  }
   std::vector<Vector> holders(keys.size());
   std::vector<SortKey> whole;
   for (const SortColumn& key : keys) {

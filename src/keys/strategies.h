@@ -18,6 +18,10 @@ GroupingPtr group_by_listing(const KeyEncoder& keys);
 /// For keys that are known to be clustered, or turn out to be sorted.
 GroupingPtr group_by_runs(const KeyEncoder& keys, bool clustered);
 
+/// The same for a key that `is_plain_integer`, which needs no encoding, and so no pass for its bounds.
+GroupingPtr group_by_runs(const Reader& key, bool clustered);
+bool is_plain_integer(const std::vector<Reader>& keys);
+
 /// For keys that are known to be distinct.
 GroupingPtr group_each_row(size_t rows);
 

@@ -73,9 +73,11 @@ class Bundle {
 
   void finish(size_t part, Lane lane, const Index* slots, size_t count, Output room) const {
     with_part(part, [&]<class T>(T* states) {
-      for (size_t i = 0; lane == Lane::Int && i < count; ++i)
-        room.as<Int>()[i] = static_cast<Int>(states[slots[i] * width_]);
-      for (size_t i = 0; lane != Lane::Int && i < count; ++i) room.as<T>()[i] = states[slots[i] * width_];
+      auto write = [=, width = width_]<class Result>(Result* results) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < count; ++i) results[i] = static_cast<Result>(states[slots[i] * width]);
+      };
+      lane == Lane::Int ? write(room.as<Int>()) : write(room.as<T>());
     });
   }
 

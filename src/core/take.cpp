@@ -1,0 +1,157 @@
+// Selected rows of columns of any type.
+
+#include <arrow/array/array_base.h>
+#include <arrow/array/builder_base.h>
+#include <arrow/compute/api_vector.h>
+#include <arrow/datum.h>
+
+#include "core/array.h"
+#include "core/bits.h"
+#include "core/column.h"
+#include "core/dictionary.h"
+#include "core/errors.h"
+#include "core/outflow.h"
+#include "core/text_builder.h"
+#include "core/threads.h"
+
+namespace shoal {
+namespace {
+
+// Arrow's `take` lacks some types, such as lists of text views. Its builders know them all.
+Column take_by_building(const Column& column, const Selection& selection) {
+  const auto builder = unwrap(arrow::MakeBuilderExactIndex(column->type()));
+  const arrow::ChunkResolver resolver(column->chunks());
+  std::vector<arrow::ArraySpan> chunks;
+  for (const Array& chunk : column->chunks()) chunks.emplace_back(*chunk->data());
+  for (const Index row : selection.rows) {
+    const auto place = resolver.Resolve(row == kNoIndex ? 0 : row);
+    check(row == kNoIndex ? builder->AppendNull()
+                          : builder->AppendArraySlice(chunks[place.chunk_index], place.index_in_chunk, 1));
+  }
+  return std::make_shared<arrow::ChunkedArray>(unwrap(builder->Finish()));
+}
+
+Column take_opaque(const Column& column, const Selection& selection) {
+  if (column->type()->id() == arrow::Type::EXTENSION) {
+    return as_type(take(extension_storage(column), selection), column->type());
+  }
+  use_arrow_compute();
+  const Vector indices(selection.rows);
+  for (size_t i = 0; selection.missing && i < indices.size(); ++i) {
+    if (selection.rows[i] == kNoIndex) indices.valid()[i] = 0;
+  }
+  auto taken = arrow::compute::Take(column, to_column(indices, arrow::uint32()));
+  if (taken.status().IsNotImplemented()) return take_by_building(column, selection);
+  return unwrap(std::move(taken)).chunked_array();
+}
+
+Memory bitmap_of_present(const Buffer<Index>& rows) {
+  const Buffer<uint8_t> bitmap((rows.size() + 7) / 8);
+  parallel_ranges(rows.size(), kMorselRows, [&](size_t begin, size_t end) {
+    auto flag_block = [&](size_t at, size_t count) {
+      Bool flags[kBlockRows];
+      flag_present(&rows[at], count, true, flags);
+      pack_bits(flags, count, &bitmap[at / 8]);
+    };
+    for_blocks(begin, end, flag_block, kBlockRows);
+  });
+  return bitmap;
+}
+
+/// Takes from a column of fixed width, in stretches that start at multiples of eight rows.
+class PlainTaker {
+ public:
+  /// A column without nulls of its own shares `present`, the bitmap of the selection.
+  PlainTaker(const Column& column, const Selection& selection, const Memory& present)
+      : selection_(selection),
+        type_(column),
+        reader_(column),
+        taken_(type_.storage, selection.rows.size()),
+        bitmap_(reader_.nullable() ? Memory((taken_.size() + 7) / 8) : present) {}
+
+  /// `all_bytes` are those of all columns that are taken together.
+  void fill(size_t begin, size_t end, size_t all_bytes) const {
+    const Buffer<Bool> valid = reader_.nullable() ? Buffer<Bool>(end - begin) : Buffer<Bool>();
+    auto gather_into = [&](size_t at, size_t count, void* target) {
+      Bool* own_valid = valid.empty() ? nullptr : &valid[at - begin];
+      reader_.gather(&selection_.rows[at], count, selection_.missing, {target, own_valid},
+                     selection_.ascends);
+    };
+    if (all_bytes <= kMostCachedBytes) gather_into(begin, end - begin, taken_.at(begin));
+    Block block;
+    auto stream_block = [&](size_t at, size_t count) {
+      gather_into(at, count, block.data);
+      stream_copy(taken_.at(at), block.data, count * taken_.width(), all_bytes);
+    };
+    if (all_bytes > kMostCachedBytes)
+      for_blocks(begin, end, stream_block, sizeof(block.data) / taken_.width());
+    finish_streaming();
+    if (!valid.empty())
+      pack_bits(valid.data(), end - begin, reinterpret_cast<uint8_t*>(bitmap_.bytes()) + begin / 8);
+  }
+
+  Column finish() const {
+    const Memory data =
+        type_.is(Family::Bool) ? to_bits(taken_.data<Bool>(), taken_.size()) : taken_.memory();
+    return std::make_shared<arrow::ChunkedArray>(make_array(type_, taken_.size(), {bitmap_, data}));
+  }
+
+ private:
+  const Selection& selection_;
+  Type type_;
+  Reader reader_;
+  Vector taken_;
+  Memory bitmap_;
+};
+
+}  // namespace
+
+std::vector<Column> take(std::span<const Column> columns, const Selection& selection) {
+  const size_t rows = selection.rows.size();
+  std::vector<Column> results(columns.size());
+  std::vector<std::pair<size_t, PlainTaker>> plain;
+  size_t all_bytes = 0;
+  Memory present;
+  for (size_t index = 0; index < columns.size(); ++index) {
+    Column column = columns[index];
+    const Type type(column->type());
+    if (type.is(Family::Dictionary) && !shares_levels(column)) column = with_distinct_levels(column);
+    if (column->length() == 0 || type.is(Family::Null)) {
+      results[index] = null_column(column->type(), rows);
+    } else if (type.is(Family::Opaque)) {
+      results[index] = take_opaque(column, selection);
+    } else if (type.lane == Lane::Text) {
+      results[index] =
+          fetch_text(type, rows, [&, reader = Reader(column)](size_t begin, size_t count, Output room) {
+            return reader.gather(&selection.rows[begin], count, selection.missing, room, selection.ascends);
+          });
+    } else {
+      if (selection.missing && present.bytes() == nullptr) present = bitmap_of_present(selection.rows);
+      plain.emplace_back(index, PlainTaker(column, selection, present));
+      all_bytes += rows * width_of(type.storage);
+    }
+  }
+  // What is read again should still be in cache: a long column that is read at random, or else the selection.
+  constexpr size_t kStep = kMorselRows / 4;
+  const bool by_column =
+      !plain.empty() && !selection.ascends && static_cast<size_t>(columns[0]->length()) > kMorselRows;
+  auto fill_column = [&](size_t column) {
+    parallel_ranges(rows, kStep,
+                    [&](size_t begin, size_t end) { plain[column].second.fill(begin, end, all_bytes); });
+  };
+  if (by_column && rows > kStep && rows <= 4 * kMorselRows) {
+    parallel_for(plain.size(), fill_column);
+  } else if (by_column) {
+    for (size_t column = 0; column < plain.size(); ++column) fill_column(column);
+  } else {
+    parallel_ranges(plain.empty() ? 0 : rows, kStep, [&](size_t begin, size_t end) {
+      for (const auto& [index, taker] : plain) taker.fill(begin, end, all_bytes);
+    });
+  }
+  for (const auto& [index, taker] : plain) results[index] = taker.finish();
+  return results;
+}
+
+Column take(const Column& column, const Selection& selection) { return take({&column, 1}, selection)[0]; }
+
+}  // namespace shoal
