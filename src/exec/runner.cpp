@@ -101,6 +101,12 @@ class PieceRunner {
     }
     for (size_t index = 0; job_.program.level == Level::Group && index < job_.outputs.size(); ++index) {
       const Term term = job_.program.outputs[index];
+      const Vector& known = known_[term->id];
+      if (term->level == Level::Group && job_.grouping.pieces().size() == 1 &&
+          known.storage() == term->type.storage) {
+        job_.outputs[index] = known;
+        continue;
+      }
       for_group_blocks([&](size_t begin, size_t count) {
         job_.outputs[index].stream(piece_.first_group + begin, count, group_values(term, begin),
                                    storage_of(term->type.lane));
@@ -109,7 +115,8 @@ class PieceRunner {
   }
 
  private:
-  // Stripes follow from the data alone and are merged in order, so threads cannot change the bits.
+  // Stripes follow from the data alone and are merged in pairs of neighbours, so threads cannot change the
+  // bits.
   size_t count_stripes(const Sweep& sweep, bool is_alone) const {
     // Each stripe has states to clear and merge, which only a second thread is worth at few rows per state.
     constexpr size_t kRowsPerState = 16;
@@ -155,11 +162,18 @@ class PieceRunner {
       };
       stripes[stripe] = sweep_stripe(sweep, stripe, bound(stripe), bound(stripe + 1));
     });
-    for (size_t index = 0; index < sweep.reductions.size(); ++index) {
-      for (size_t stripe = 1; stripe < stripes.size(); ++stripe)
-        stripes[0][index]->merge(*stripes[stripe][index]);
-      finish(sweep.reductions[index], *stripes[0][index]);
+    for (size_t distance = 1; distance < stripes.size() && !sweep.reductions.empty(); distance *= 2) {
+      parallel_ranges(stripes.size() / (2 * distance), tuning.stripe_rows / 4 / (piece_.slots + 1) + 1,
+                      [&](size_t first, size_t last) {
+                        for (size_t stripe = 2 * distance * first; stripe < 2 * distance * last;
+                             stripe += 2 * distance) {
+                          for (size_t index = 0; index < sweep.reductions.size(); ++index)
+                            stripes[stripe][index]->merge(*stripes[stripe + distance][index]);
+                        }
+                      });
     }
+    for (size_t index = 0; index < sweep.reductions.size(); ++index)
+      finish(sweep.reductions[index], *stripes[0][index]);
   }
 
   Reducers sweep_stripe(const Sweep& sweep, size_t stripe, size_t begin, size_t end) {

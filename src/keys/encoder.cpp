@@ -289,20 +289,23 @@ bool KeyEncoder::confirms(std::span<const Reader> keys, const Index* partners) c
       });
       arena.keep_all({texts.data<Text>() + begin, end - begin});
     });
-    const Reader near(texts, Lane::Text);
-    parallel_ranges(keys.front().size(), kMorselRows, [&](size_t begin, size_t end) {
+    parallel_ranges(keys.front().size(), kMorselRows, [&, theirs = texts.values()](size_t begin, size_t end) {
       constexpr size_t kAhead = 16;
       Block own;
-      Block other;
       for_blocks(begin, end, [&](size_t at, size_t count) {
         const auto* mine = keys[field.key].read(at, count, own.room()).as<Text>();
-        const Values found = near.gather(partners + at, count, true, other.room());
-        const auto* theirs = found.as<Text>();
+        const Index* partner = partners + at;
+        bool all_same = true;
         for (size_t i = 0; i < count; ++i) {
           prefetch_after(mine[i]);
-          prefetch_text(theirs[std::min(i + kAhead, count - 1)]);
-          if (found.has(i) && mine[i] != theirs[i]) confirmed = false;
+          if (i + 2 * kAhead < count && partner[i + kAhead] != kNoIndex) {
+            __builtin_prefetch(theirs.as<Text>() + partner[i + 2 * kAhead]);
+            prefetch_text(theirs.as<Text>()[partner[i + kAhead]]);
+          }
+          if (partner[i] != kNoIndex && theirs.has(partner[i]))
+            all_same &= mine[i] == theirs.as<Text>()[partner[i]];
         }
+        if (!all_same) confirmed = false;
       });
     });
   }

@@ -28,7 +28,7 @@ class KeyEncoder {
   KeyEncoder sample(size_t rows) const;
 
   size_t rows() const { return keys_.front().size(); }
-  const Reader& first_key() const { return keys_.front(); }
+  const std::vector<Reader>& keys() const { return keys_; }
   /// Words per row.
   size_t width() const { return width_; }
   /// If the keys pack into one word, how many values that can have; else 0.

@@ -152,7 +152,7 @@ class Partitioned final : public Grouping {
       Key* encoded = scratch->data();
       Key* staged = encoded + most;
       const uint16_t* places =
-          partition_.place(begin, keys.first_key(), [&](size_t at, size_t count, uint16_t* pieces) {
+          partition_.place(begin, keys.keys().front(), [&](size_t at, size_t count, uint16_t* pieces) {
             encode(at, count, encoded + (at - begin) * width, pieces);
           });
       scatter_to_places(width * sizeof(Key), encoded, places, end - begin, staged);

@@ -161,15 +161,22 @@ std::vector<Column> sorted_columns(std::span<const Column> columns, std::span<co
   std::vector<Passenger> passengers;
   for (const Column& column : columns) passengers.emplace_back(column, partition);
   std::vector<SortColumn> arranged(keys.begin(), keys.end());
+  std::vector<Vector> texts;
   for (SortColumn& key : arranged) {
     const auto same =
         std::ranges::find_if(passengers, [&](const auto& each) { return each.carries(key.source); });
-    key.values = {same == passengers.end() ? partition.split(key.values) : same->arranged(),
-                  key.values.lane()};
+    const Vector values = same == passengers.end() ? partition.split(key.values) : same->arranged();
+    key.values = {values, key.values.lane()};
+    if (key.values.lane() == Lane::Text) texts.push_back(values);
   }
   parallel_for(partition.pieces(), [&](size_t piece) {
     const size_t begin = partition.piece_begin(piece);
     const size_t end = partition.piece_begin(piece + 1);
+    // Sorting reads a text several times, and these lie all over their column.
+    Arena arena;
+    if (end - begin <= kFewestPieces * tuning.piece_rows) {
+      for (const Vector& key : texts) arena.keep_all({key.data<Text>() + begin, end - begin});
+    }
     const Buffer<Index> order =
         is_sorted(arranged, begin, end) ? Buffer<Index>() : sorted_rows(arranged, begin, end);
     for (Passenger& passenger : passengers) passenger.order_piece(piece, begin, end, order);

@@ -74,9 +74,11 @@ class Direct final : public Grouping {
                        counted(static_cast<int64_t>(keys_.range()), "value"));
   }
   Slots slots(const Piece& piece, size_t begin, size_t count, Index* room) const override {
+    const std::vector<Reader>& keys = keys_.keys();
     return {.of_row = keys_.encode_dense(begin, count, room),
             .uniform = piece.groups == 1,
-            .upcoming = {keys_.first_key().address(begin + count)}};
+            .upcoming = {keys.front().address(begin + count),
+                         keys.size() > 1 ? keys.back().address(begin + count) : nullptr}};
   }
 
   Buffer<Index> first_rows() const override { return first_rows_; }

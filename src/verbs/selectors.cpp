@@ -2,9 +2,10 @@
 
 #include <set>
 
+#include <arrow/array/array_primitive.h>
+#include <arrow/array/builder_binary.h>
 #include <arrow/compute/api_scalar.h>
 #include <arrow/compute/exec.h>
-#include <arrow/scalar.h>
 
 #include "exec/casting.h"
 #include "functions/registry.h"
@@ -15,25 +16,39 @@ namespace {
 
 bool is_selector(const Expr& expr) { return is_call(expr, "columns") || is_call(expr, "across"); }
 
-bool name_matches(const std::string& name, const std::string& pattern) {
+// One call for all names, since compiling the pattern is most of the work.
+std::vector<bool> matching_names(const Names& names, const std::string& pattern) {
   use_arrow_compute();
+  arrow::StringBuilder builder;
+  check(builder.AppendValues(names));
   const arrow::compute::MatchSubstringOptions options(pattern);
   const auto found =
-      arrow::compute::CallFunction("match_substring_regex", {arrow::MakeScalar(name)}, &options);
+      arrow::compute::CallFunction("match_substring_regex", {unwrap(builder.Finish())}, &options);
   if (!found.ok()) fail_query("{}", found.status().message());
-  return found->scalar_as<arrow::BooleanScalar>().value;
+  const arrow::BooleanArray flags(found->array());
+  std::vector<bool> matching(names.size());
+  for (size_t index = 0; index < names.size(); ++index)
+    matching[index] = flags.Value(static_cast<int64_t>(index));
+  return matching;
 }
 
-bool passes(const NamedColumn& column, const Expr& test) {
-  const Expr::Node& node = expanded(test).node();
-  if (const auto* pattern = std::get_if<std::string>(&node.value)) return name_matches(column.name, *pattern);
+bool is_of_kind(const NamedColumn& column, const Expr& test) {
   const Type type = type_of_values(column.column->type());
-  const std::string kind = is_name(test) ? node.name : "";
+  const std::string kind = is_name(test) ? expanded(test).node().name : "";
   if (kind == "numeric") return type.is_number();
   if (kind == "text") return type.is(Family::Text);
   if (kind == "boolean") return type.is(Family::Bool);
   if (kind == "temporal") return type.is_temporal();
   fail_query("columns takes a regular expression in quotes, or one of numeric, text, boolean and temporal.");
+}
+
+// For each column, whether it passes the test.
+std::vector<bool> passing(const Frame& frame, const Expr& test) {
+  if (const auto* pattern = std::get_if<std::string>(&expanded(test).node().value))
+    return matching_names(frame.names(), *pattern);
+  std::vector<bool> passed;
+  for (const NamedColumn& column : frame.columns()) passed.push_back(is_of_kind(column, test));
+  return passed;
 }
 
 class Expander {
@@ -87,11 +102,14 @@ class Expander {
   Arguments selected(const Expr& selector) {
     if (is_call(selector, "across")) return mapped(selector);
     const Arguments tests = Signature("columns(test..)").match(selector.node().arguments).rest;
+    std::vector<std::vector<bool>> passed;
+    for (const Argument& test : tests) passed.push_back(passing(frame_, test.value));
     Arguments names;
-    for (const NamedColumn& column : frame_.columns()) {
-      auto is_passed = [&](const Argument& test) { return passes(column, test.value); };
-      if (!frame_.is_key(column.name) && std::ranges::all_of(tests, is_passed))
-        names.push_back(col(column.name));
+    for (size_t index = 0; index < frame_.columns().size(); ++index) {
+      const std::string& name = frame_.columns()[index].name;
+      if (!frame_.is_key(name) &&
+          std::ranges::all_of(passed, [=](const auto& flags) { return flags[index]; }))
+        names.push_back(col(name));
     }
     if (names.empty() && verb_ != "drop")
       fail_query("This matches no column{}.", frame_.keys().empty() ? "" : ", group columns aside");
