@@ -7,14 +7,33 @@
 #include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
+#include "core/values.h"
+
 namespace shoal {
 namespace {
+
+constexpr size_t kVector = 16;
+
+template <class T>
+auto pick_vector(const T* source, const auto* at) {
+  using Four [[gnu::vector_size(kVector)]] = uint32_t;
+  using Two [[gnu::vector_size(kVector)]] = uint64_t;
+  if constexpr (sizeof(T) == kVector) {
+    Two both;
+    std::memcpy(&both, source + at[0], kVector);
+    return both;
+  } else if constexpr (sizeof(T) == sizeof(uint64_t)) {
+    return Two{source[at[0]], source[at[1]]};
+  } else {
+    return Four{source[at[0]], source[at[1]], source[at[2]], source[at[3]]};
+  }
+}
 
 template <size_t kBytes>
 void stream(std::byte* target, const std::byte* source) {
   namespace hn = hwy::HWY_NAMESPACE;
   const hn::Full128<uint8_t> lanes;
-  for (size_t at = 0; at < kBytes; at += 16) {
+  for (size_t at = 0; at < kBytes; at += kVector) {
     hn::Stream(hn::LoadU(lanes, reinterpret_cast<const uint8_t*>(source) + at), lanes,
                reinterpret_cast<uint8_t*>(target) + at);
   }
@@ -55,6 +74,33 @@ void stream_copy(void* target, const void* source, size_t bytes, size_t whole_by
   outflow.append(source, bytes);
   outflow.flush();
 }
+
+template <class Place>
+void stream_gather(size_t width, const void* source, const Place* indices, size_t count, void* target) {
+  constexpr size_t kLine = 64;
+  with_width(width, [=]<class T>(T) {
+    const auto* from = static_cast<const T*>(source);
+    auto* to = static_cast<T*>(target);
+    size_t i = 0;
+    if constexpr (sizeof(T) >= sizeof(uint32_t)) {
+      for (; i < count && reinterpret_cast<uintptr_t>(to + i) % kLine != 0; ++i) to[i] = from[indices[i]];
+      for (; i + kLine / sizeof(T) <= count; i += kLine / sizeof(T)) {
+        __builtin_prefetch(indices + i + 512);
+#pragma GCC unroll 4
+        for (size_t j = 0; j < kLine / sizeof(T); j += kVector / sizeof(T)) {
+          const auto values = pick_vector(from, indices + i + j);
+          stream<kVector>(reinterpret_cast<std::byte*>(to + i + j),
+                          reinterpret_cast<const std::byte*>(&values));
+        }
+      }
+    }
+#pragma GCC unroll 8
+    for (; i < count; ++i) to[i] = from[indices[i]];
+  });
+}
+
+template void stream_gather(size_t, const void*, const uint16_t*, size_t, void*);
+template void stream_gather(size_t, const void*, const uint32_t*, size_t, void*);
 
 void finish_streaming() { hwy::FlushStream(); }
 

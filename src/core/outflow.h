@@ -34,6 +34,11 @@ class Outflow {
 /// One append. End with `finish_streaming`.
 void stream_copy(void* target, const void* source, size_t bytes, size_t whole_bytes);
 
+/// `target[i] = source[indices[i]]` past the caches, for `uint16_t` or `uint32_t` indices. Straight from the
+/// registers, the stores drain during the loads. End with `finish_streaming`.
+template <class Place>
+void stream_gather(size_t width, const void* source, const Place* indices, size_t count, void* target);
+
 /// Lets other threads see what this one has written past the caches.
 void finish_streaming();
 

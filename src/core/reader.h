@@ -37,8 +37,9 @@ class Reader {
   Values read_all(Vector& holder, size_t first, size_t last) const;
   Values read_all(Vector& holder) const { return read_all(holder, 0, size_); }
   /// The stored values of `rows`. If `missing`, a row may be kNoIndex, which gives a null. A caller
-  /// that knows the nulls already may leave out the room for validity.
-  Values gather(const Index* rows, size_t count, bool missing, Output room, bool ascends = false) const;
+  /// that knows the nulls already may leave out the room for validity. `whole_bytes` are as for an Outflow.
+  Values gather(const Index* rows, size_t count, bool missing, Output room, bool ascends = false,
+                size_t whole_bytes = 0) const;
   /// The same for rows that all lie in `[first, last)`, which fits the cache but is not in it yet. The result
   /// goes past the cache, to leave it to them.
   void gather_within(size_t first, size_t last, std::span<const Index> rows, Output room) const;
@@ -72,6 +73,7 @@ class Reader {
     Reach reach;
     bool missing;
     bool ascends;
+    size_t whole_bytes;
   };
 
   Reader() = default;

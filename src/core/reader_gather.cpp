@@ -24,6 +24,14 @@ void Reader::gather_block(const Picks& picks, void* target) const {
   const Chunk& only = chunk_of(reach.last);
   const bool in_one_chunk = reach.least >= only.begin;
   const bool is_local = (reach.last - std::min(reach.least, reach.last)) * stride_ <= kCachedBytes;
+  const bool is_simple = layout_ == Layout::Plain && in_one_chunk && is_local;
+  const bool is_dense = picks.ascends && reach.last - reach.least < count + count / 2;
+  const bool streams = picks.whole_bytes > kMostCachedBytes;
+  if (streams && (!is_simple || is_dense)) {
+    Block block;
+    gather_block({rows, count, picks.following, reach, picks.missing, picks.ascends, 0}, block.data);
+    return stream_copy(target, block.data, count * width_of(storage_), picks.whole_bytes);
+  }
   Index room[kBlockRows];
   const Index* places = rows;
   if (const auto base = static_cast<Index>(in_one_chunk ? only.begin : 0); picks.missing || base > 0) {
@@ -33,8 +41,8 @@ void Reader::gather_block(const Picks& picks, void* target) const {
     });
     places = room;
   }
-  if (layout_ == Layout::Plain && in_one_chunk && is_local) {
-    const bool is_dense = picks.ascends && reach.last - reach.least < count + count / 2;
+  if (streams) return stream_gather(stride_, only.data, places, count, target);
+  if (is_simple) {
     const size_t done =
         is_dense ? gather_dense(stride_, only.data, only.end - only.begin, places, count, target) : 0;
     return shoal::gather(stride_, only.data, places + done, count - done,
@@ -71,7 +79,8 @@ void Reader::gather_block(const Picks& picks, void* target) const {
   });
 }
 
-Values Reader::gather(const Index* rows, size_t count, bool missing, Output room, bool ascends) const {
+Values Reader::gather(const Index* rows, size_t count, bool missing, Output room, bool ascends,
+                      size_t whole_bytes) const {
   if (size_ == 0 || layout_ == Layout::Nulls) {
     std::memset(room.data, 0, count * width_of(storage_));
     if (count > 0) std::memset(room.valid, 0, count);
@@ -83,7 +92,7 @@ Values Reader::gather(const Index* rows, size_t count, bool missing, Output room
     const Reach reach = ascends    ? Reach{rows[at], rows[at + length - 1]}
                         : is_small ? Reach{0, static_cast<Index>(size_ - 1)}
                                    : reach_of(rows + at, length);
-    gather_block({rows + at, length, count - at - length, reach, missing, ascends},
+    gather_block({rows + at, length, count - at - length, reach, missing, ascends, whole_bytes},
                  room.as<std::byte>() + at * width_of(storage_));
     if (has_nulls) gather_validity(rows + at, length, reach, room.valid + at);
   };
@@ -126,14 +135,15 @@ void Reader::gather_within(size_t first, size_t last, std::span<const Index> row
   warm(address(first), (std::min(last, chunk_of(first).end) - first) * stride_);
   const Reach reach{static_cast<Index>(first), static_cast<Index>(last - 1)};
   const size_t width = width_of(storage_);
-  Block block;
-  Outflow outflow(room.data, size_ * width);
-  for_blocks(0, rows.size(), [&](size_t at, size_t count) {
-    gather_block({&rows[at], count, rows.size() - at - count, reach, false, false}, block.data);
-    outflow.append(block.data, count * width);
+  auto gather_at = [&](size_t at, size_t count) {
+    gather_block({&rows[at], count, rows.size() - at - count, reach, false, false, size_ * width},
+                 room.as<std::byte>() + at * width);
     if (nullable_) gather_validity(&rows[at], count, reach, room.valid + at);
-  });
-  outflow.flush();
+  };
+  // The later blocks then fill whole cache lines.
+  const size_t head = std::min(rows.size(), -reinterpret_cast<uintptr_t>(room.data) % 64 / width);
+  for_blocks(0, head, gather_at);
+  for_blocks(head, rows.size(), gather_at);
   finish_streaming();
 }
 

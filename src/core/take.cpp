@@ -72,19 +72,8 @@ class PlainTaker {
   /// `all_bytes` are those of all columns that are taken together.
   void fill(size_t begin, size_t end, size_t all_bytes) const {
     const Buffer<Bool> valid = reader_.nullable() ? Buffer<Bool>(end - begin) : Buffer<Bool>();
-    auto gather_into = [&](size_t at, size_t count, void* target) {
-      Bool* own_valid = valid.empty() ? nullptr : &valid[at - begin];
-      reader_.gather(&selection_.rows[at], count, selection_.missing, {target, own_valid},
-                     selection_.ascends);
-    };
-    if (all_bytes <= kMostCachedBytes) gather_into(begin, end - begin, taken_.at(begin));
-    Block block;
-    auto stream_block = [&](size_t at, size_t count) {
-      gather_into(at, count, block.data);
-      stream_copy(taken_.at(at), block.data, count * taken_.width(), all_bytes);
-    };
-    if (all_bytes > kMostCachedBytes)
-      for_blocks(begin, end, stream_block, sizeof(block.data) / taken_.width());
+    reader_.gather(&selection_.rows[begin], end - begin, selection_.missing, {taken_.at(begin), valid.data()},
+                   selection_.ascends, all_bytes);
     finish_streaming();
     if (!valid.empty())
       pack_bits(valid.data(), end - begin, reinterpret_cast<uint8_t*>(bitmap_.bytes()) + begin / 8);

@@ -6,21 +6,16 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "core/pages.h"
 #include "core/values.h"
 
 namespace shoal {
 
 constexpr size_t kShortText = 32;
 
-/// Whether kShortText bytes from here on lie in one page, so that all can be read if the first can.
-inline bool can_read_short_text(const void* source) {
-  constexpr size_t kPage = 4096;
-  return reinterpret_cast<uintptr_t>(source) % kPage <= kPage - kShortText;
-}
-
 /// Copies text to where kShortText bytes more may be overwritten. Short text moves in one step.
 [[gnu::no_sanitize_address, gnu::no_sanitize_thread]] inline void copy_text(void* target, Text text) {
-  if (text.size() - 1 < kShortText && can_read_short_text(text.data())) {
+  if (text.size() - 1 < kShortText && lie_in_one_page(text.data(), kShortText)) {
     __builtin_memcpy(target, text.data(), kShortText);
   } else {
     std::ranges::copy(text, static_cast<char*>(target));
@@ -39,7 +34,7 @@ template <size_t kWords>
   }();
   if (length == 0) text = kKeep.data();
   char near_page_end[kShortText];
-  if (!can_read_short_text(text)) [[unlikely]] {
+  if (!lie_in_one_page(text, kShortText)) [[unlikely]] {
     std::fill(std::copy_n(text, length, near_page_end), std::end(near_page_end), 0);
     text = near_page_end;
   }

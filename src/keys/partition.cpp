@@ -165,14 +165,7 @@ void Partition::unsplit_morsel(size_t begin, size_t width, const void* source, v
   });
   if (whole_bytes <= kMostCachedBytes)
     return gather_from_places(width, stage.data(), places(begin), count, target);
-  Outflow outflow(target, whole_bytes);
-  auto write = [&](size_t at, size_t rows) {
-    alignas(kLine) std::byte burst[kBurstBytes];
-    gather_from_places(width, stage.data(), places(begin + at), rows, burst);
-    outflow.append(burst, rows * width);
-  };
-  for_blocks(0, count, write, kBurstBytes / width);
-  outflow.flush();
+  stream_gather(width, stage.data(), places(begin), count, target);
   finish_streaming();
 }
 

@@ -16,80 +16,6 @@
 namespace shoal {
 namespace {
 
-bool regroups(const Expr& step) { return is_any_call(step, {"group_by", "ungroup", "count"}); }
-
-// Whether what it makes of each group depends on no other group.
-bool is_group_local(const Expr& step) {
-  if (regroups(step) || calls(step, {"over", "across"})) return false;
-  return is_row_local(step) ||
-         is_any_call(step, {"summarize", "mutate", "select", "filter", "filter_groups", "sort", "cluster",
-                            "distinct", "head", "tail", "slice", "top", "bottom", "describe"});
-}
-
-Spread then_all(Spread rows, std::span<const Expr> steps) {
-  for (const Expr& step : steps) rows = then(std::move(rows), step);
-  return rows;
-}
-
-// Steps that need a grouped table's whole groups, and share one exchange.
-Spread on_whole_groups(Spread rows, std::span<const Expr> steps) {
-  bool can_stream = true;
-  Spread trial = rows.with_parts({});
-  for (const Expr& step : steps) {
-    can_stream = can_stream && !calls(step, {"apply", "apply_by_row"}) &&
-                 (is_row_local(step) || is_any_call(step, {"head", "tail"}) ||
-                  merges(expanded_step(step, trial.shape), trial.shape));
-    if (can_stream) trial = then(std::move(trial), step);
-  }
-  const Work stream = [&](Spread large) {
-    large.is_part = true;
-    for (const Expr& step : steps) {
-      if (is_row_local(step)) {
-        large = then(std::move(large), step);
-      } else if (is_any_call(step, {"head", "tail"})) {
-        large = then(gathered(then(std::move(large), step)), step);
-      } else {
-        large = streamed(large, expanded_step(step, large.shape));
-      }
-    }
-    large.is_part = false;
-    return large;
-  };
-  return in_buckets(
-      std::move(rows), steps[0], [&](Spread groups) { return then_all(std::move(groups), steps); },
-      can_stream ? stream : nullptr);
-}
-
-bool leaves_values_in_place(const Expr& step) {
-  return (is_pruning(step) ||
-          is_any_call(step, {"mutate", "filter", "filter_groups", "head", "tail", "slice"})) &&
-         !calls(step, {"apply", "apply_by_row", "columns", "across"});
-}
-
-// Row-by-row steps at the end can as well run afterwards, and only filters are better run before the rows
-// return.
-size_t count_sharing_an_exchange(std::span<const Expr> steps) {
-  size_t count = 1;
-  while (count < steps.size() && !is_call(steps[count - 1], "summarize") && is_group_local(steps[count]))
-    ++count;
-  while (is_row_local(steps[count - 1]) && !is_call(steps[count - 1], "filter")) --count;
-  return count;
-}
-
-Spread on_needed_columns(const Spread& rows, std::span<const Expr> steps) {
-  const Frame shape = then_all(rows.with_parts({}), steps).shape;
-  std::set<std::string> read;
-  Names made;
-  for (const Expr& step : steps) {
-    if (!is_pruning(step)) read.merge(names_in(step));
-    for (const Argument& definition : is_call(step, "mutate") ? step.node().arguments : Arguments()) {
-      if (!shape.is_key(name_of(definition))) made.push_back(name_of(definition));
-    }
-  }
-  return with_columns_at_home(rows, read, made, shape,
-                              [&](Spread away) { return on_whole_groups(std::move(away), steps); });
-}
-
 Spread regrouped(Spread rows, const Expr& step) {
   const Arguments definitions = rest_of(step);
   Names keys = is_call(step, "count") ? rows.shape.keys() : Names();
@@ -101,47 +27,6 @@ Spread regrouped(Spread rows, const Expr& step) {
   if (const std::string order = text_of(step, "order"); order != "original")
     rows = run_step(std::move(rows), call(order, cols(keys)));
   return grouped_by(std::move(rows), keys);
-}
-
-Spread concatenated(Spread rows, const Frame& shape, std::vector<Spread> others) {
-  others.insert(others.begin(), std::move(rows));
-  for (Spread& each : others) each = then(in_part(std::move(each)), conforming_to(shape));
-  Spread all = end_to_end(std::move(others));
-  all.is_part = false;
-  return all;
-}
-
-Spread distinct(Spread rows, const Expr& step) {
-  const Names groups = rows.shape.keys();
-  Names added;
-  auto [keyed, keys] = with_key_columns(std::move(rows), step.node().arguments, added);
-  Names names = keys.empty() ? keyed.shape.names() : groups;
-  for (const Argument& key : keys) names.push_back(name_of(key));
-  const Expr first_of_each = call("head", {Expr(1)});
-  keyed = then(grouped_by(in_order(std::move(keyed)), names), call("distinct", cols(names)));
-  return without(grouped_by(run_step(std::move(keyed), first_of_each), groups), added);
-}
-
-Spread pivoted(Spread rows, const Expr& step) {
-  const Names groups = rows.shape.keys();
-  const Expr label = argument_of(step, "names_from");
-  const Expr value = argument_of(step, "values_from");
-  const Expr fill = argument_of(step, "fill");
-  const Spread labels = gathered(in_order(
-      run_step(then(grouped_by(rows, {}), call("keep only", {label, value})), call("distinct", {label}))));
-  const Override silent(trace, nullptr);
-  const Frame keys = then(rows.with_parts({}), step).shape;
-  const Frame shape =
-      keys.with(then(labels, call("pivot_wider", {label, value, {"fill", fill}})).shape.columns());
-  if (keys.columns().empty()) return as_one_group(std::move(rows), step);
-  const Work work = [&](Spread lines) {
-    lines = grouped_by(std::move(lines), groups);
-    for (Spread::Part& part : lines.parts)
-      part.plan.steps.insert(part.plan.steps.end(), {step, conforming_to(shape, fill)});
-    lines.shape = shape;
-    return lines;
-  };
-  return in_buckets(grouped_by(std::move(rows), keys.names()), step, work);
 }
 
 // The steps that need all rows of an ungrouped table.
@@ -178,7 +63,7 @@ Spread run_next(Spread rows, std::span<const Expr>& steps, std::vector<Spread> o
       rehearse_step(with_tables(step, [&](const PlanPtr&) { return share({next++->shape}); }), rows.shape,
                     [](const PlanPtr& other) { return std::get<Frame>(other->source); });
 
-  if (regroups(step)) return regrouped(std::move(rows), step);
+  if (is_any_call(step, {"group_by", "ungroup", "count"})) return regrouped(std::move(rows), step);
   if (calls(step, {"over"})) return with_overs(in_order(std::move(rows)), step);
   if (std::optional<Spread> merged = streamed_if_best(rows, step)) return std::move(*merged);
   rows = in_order(std::move(rows));
@@ -207,8 +92,7 @@ Spread run_next(Spread rows, std::span<const Expr>& steps, std::vector<Spread> o
   const std::span<const Expr> together = all.first(count_sharing_an_exchange(all));
   std::ranges::for_each(together.subspan(1), trace_step);
   steps = all.subspan(together.size());
-  return std::ranges::all_of(together, leaves_values_in_place) ? on_needed_columns(rows, together)
-                                                               : on_whole_groups(std::move(rows), together);
+  return on_groups(std::move(rows), together);
 }
 
 // A step on a whole table is named when its task runs, above the strategies that it takes there.

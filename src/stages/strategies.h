@@ -53,6 +53,17 @@ bool has_heavy_keys(const Buckets& buckets, double most_bytes);
 /// Fails with its key if one group is too large for memory.
 void refuse_large_group(const Spread& rows, const Expr& step, std::string_view advice);
 
+// grouped.cpp
+/// How many of the steps, at least one, need nothing but each group's own rows.
+size_t count_sharing_an_exchange(std::span<const Expr> steps);
+Spread on_groups(Spread rows, std::span<const Expr> steps);
+
+// reshaping.cpp
+/// `shape` is that of the result.
+Spread concatenated(Spread rows, const Frame& shape, std::vector<Spread> others);
+Spread distinct(Spread rows, const Expr& step);
+Spread pivoted(Spread rows, const Expr& step);
+
 // merged.cpp
 /// Whether the step only needs aggregates that can be merged from those of the parts.
 bool merges(const Expr& step, const Frame& shape);

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "core/pages.h"
 #include "core/values.h"
 
 #if defined(__SSE2__)
@@ -15,10 +16,7 @@ namespace shoal {
 
 constexpr size_t kScanBytes = 32;
 
-inline bool can_overread(Text text) {
-  constexpr size_t kPage = 4096;
-  return !text.empty() && (reinterpret_cast<uintptr_t>(text.end()) - 1) % kPage < kPage - kScanBytes;
-}
+inline bool can_overread(Text text) { return !text.empty() && lie_in_one_page(&text.back(), 1 + kScanBytes); }
 
 /// A bit for each of kScanBytes bytes, set where `test` holds. It is given vectors of signed bytes.
 template <class Test>

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "core/pages.h"
+
 // The commonest numbers, read eight digits at a time: a loop over digits ends where the processor cannot
 // foresee. Each function returns false for all that it is not sure of, which values.h then decides.
 
@@ -19,9 +21,7 @@ constexpr std::array<uint32_t, kPerWord + 1> kPowersOfTen = {
 
 /// Whether a text is short, and the words that hold it end on its page, so that they can be read.
 inline bool fits_words(std::string_view text) {
-  constexpr size_t kPage = 4096;
-  return text.size() - 1 <= 2 * kPerWord &&
-         reinterpret_cast<uintptr_t>(text.data()) % kPage <= kPage - 3 * kPerWord;
+  return text.size() - 1 <= 2 * kPerWord && lie_in_one_page(text.data(), 3 * kPerWord);
 }
 
 /// Eight bytes, with each digit turned into its value.
