@@ -11,6 +11,7 @@
 #include "core/threads.h"
 #include "core/watch.h"
 #include "exec/column_writer.h"
+#include "exec/registers.h"
 #include "exec/span_driver.h"
 #include "functions/aggregate/reducer.h"
 
@@ -19,36 +20,24 @@ namespace {
 
 constexpr size_t kMostStripes = 64;
 
-/// One block of every step of a pass.
-class Registers {
- public:
-  Registers(size_t ids, size_t steps, size_t block_rows)
-      : values(ids),
-        data_bytes_(round_up(block_rows * sizeof(Wide))),
-        stride_(data_bytes_ + round_up(block_rows)),
-        rooms_(steps * stride_) {}
+/// A step per row, ready for any block. One of the four ways to its values is set.
+struct RowStep {
+  Term term;
+  Values* values;
+  Output room;
+  Wiring::Range arguments;
+  const ScalarKernel* kernel = nullptr;
+  const Reader* input = nullptr;
+  const Vector* known = nullptr;
+  Scanner scanner;
+  /// Whether `known` has a value per slot rather than per row.
+  bool is_broadcast = false;
+};
 
-  Output room(size_t position) const {
-    std::byte* start = rooms_.bytes() + position * stride_;
-    return {start, reinterpret_cast<Bool*>(start + data_bytes_)};
-  }
-  Inputs arguments_of(Term step, size_t from = 0) {
-    arguments_.clear();
-    for (const Term argument : step->arguments)
-      arguments_.push_back(values[argument->id].from(from, width_of(argument->type.lane)));
-    return arguments_;
-  }
-
-  /// By the steps' ids.
-  std::vector<Values> values;
-
- private:
-  static size_t round_up(size_t bytes) { return (bytes + 63) / 64 * 64; }
-
-  size_t data_bytes_;
-  size_t stride_;
-  Memory rooms_;
-  std::vector<Values> arguments_;
+struct Reduction {
+  Reducer* reducer;
+  Wiring::Range arguments;
+  const Values* keep;
 };
 
 /// What all pieces share.
@@ -179,31 +168,25 @@ class PieceRunner {
   Reducers sweep_stripe(const Sweep& sweep, size_t stripe, size_t begin, size_t end) {
     const auto registers = job_.registers.borrow(job_.program.ids, job_.most_steps, job_.block_rows);
     Reducers reducers = make_reducers(sweep.reductions, piece_.slots);
-    std::vector<Scanner> scanners(sweep.row_steps.size());
-    for (size_t position = 0; position < scanners.size(); ++position) {
-      if (const auto* make = sweep.row_steps[position]->as<MakeScanner>())
-        scanners[position] = (*make)(piece_.slots);
-    }
-    std::vector<const Reader*> readers;
-    for (const Term step : sweep.row_steps) {
-      if (step->as<Node::Input>()) readers.push_back(&job_.inputs.at(step));
-    }
     std::vector<Values>& values = registers->values;
+    Wiring wiring(*registers);
+    const std::vector<RowStep> steps = prepare_steps(sweep, *registers, wiring);
+    std::vector<Reduction> reductions;
+    for (const Term step : sweep.reductions) {
+      reductions.push_back({reducers[reductions.size()].get(), wiring.connect(step->arguments),
+                            step->rows.keep ? &values[step->rows.keep->id] : nullptr});
+    }
     alignas(64) Index slot_room[kBlockRows];
     auto run_block = [&](size_t at, size_t count) {
       if (sweep.is_serial) keep_watch();
       Slots slots = sweep.needs_slots ? job_.grouping.slots(piece_, at, count, slot_room) : Slots();
       auto* hint = std::ranges::find(slots.upcoming, nullptr);
-      for (size_t index = 0; index < readers.size() && hint != slots.upcoming.end(); ++index)
-        *hint++ = readers[index]->address(at + count);
-      for (size_t position = 0; position < scanners.size(); ++position) {
-        const Term step = sweep.row_steps[position];
-        const Inputs arguments = registers->arguments_of(step);
-        const Output room = registers->room(position);
-        values[step->id] = scanners[position] ? scanners[position](slots, arguments, count, room)
-                                              : row_values(step, slots, arguments, at, count, room);
+      for (const RowStep& step : steps) {
+        if (step.input && hint != slots.upcoming.end()) *hint++ = step.input->address(at + count);
       }
-      reduce_block(sweep, reducers, *registers, slots, count);
+      for (const RowStep& step : steps)
+        *step.values = row_values(step, slots, wiring.read(step.arguments), at, count);
+      reduce_block(reductions, wiring, slots, count);
       for (const Term term : sweep.collected) {
         if (const auto target = collected_.find(term); target != collected_.end())
           target->second.write(at - piece_.begin, count, values[term->id], target->second.storage());
@@ -224,15 +207,38 @@ class PieceRunner {
     return reducers;
   }
 
-  static void reduce_block(const Sweep& sweep, const Reducers& reducers, Registers& registers, Slots slots,
-                           size_t count) {
-    auto add = [&](Slots part, size_t begin, size_t end) {
-      for (size_t index = 0; index < reducers.size(); ++index) {
-        const Term step = sweep.reductions[index];
-        const Bool* keep =
-            step->rows.keep ? registers.values[step->rows.keep->id].as<Bool>() + begin : nullptr;
-        reducers[index]->add(part, keep, registers.arguments_of(step, begin), end - begin);
+  // Constants get their values here, for all blocks.
+  std::vector<RowStep> prepare_steps(const Sweep& sweep, Registers& registers, Wiring& wiring) const {
+    std::vector<RowStep> steps;
+    steps.reserve(sweep.row_steps.size());
+    for (const Term term : sweep.row_steps) {
+      if (term->as<Node::Constant>()) {
+        registers.values[term->id] = job_.constants[term->id].values();
+        continue;
       }
+      RowStep step{term, &registers.values[term->id], registers.room(steps.size())};
+      if (term->as<Node::Input>()) {
+        step.input = &job_.inputs.at(term);
+      } else if (const auto* make = term->as<MakeScanner>()) {
+        step.scanner = (*make)(piece_.slots);
+      } else if (term->as<ScalarKernel>()) {
+        step.kernel = term->as<ScalarKernel>();
+      } else {
+        step.known = &known_[term->id];
+        step.is_broadcast = term->as<Node::Broadcast>() != nullptr;
+      }
+      if (step.kernel || step.scanner) step.arguments = wiring.connect(term->arguments);
+      steps.push_back(std::move(step));
+    }
+    return steps;
+  }
+
+  static void reduce_block(std::span<const Reduction> reductions, Wiring& wiring, const Slots& slots,
+                           size_t count) {
+    auto add = [&](const Slots& part, size_t begin, size_t end) {
+      for (const auto& [reducer, arguments, keep] : reductions)
+        reducer->add(part, keep ? keep->as<Bool>() + begin : nullptr, wiring.read(arguments, begin),
+                     end - begin);
     };
     // From about this length on, a run is best taken by itself, in vectors.
     constexpr size_t kLongRun = 64;
@@ -244,21 +250,21 @@ class PieceRunner {
     }
   }
 
-  Values row_values(Term step, Slots slots, Inputs arguments, size_t at, size_t count, Output room) const {
-    if (const auto* kernel = step->as<ScalarKernel>()) {
+  Values row_values(const RowStep& step, const Slots& slots, Inputs arguments, size_t at,
+                    size_t count) const {
+    if (step.kernel) {
       try {
-        return (*kernel)(arguments, count, room);
+        return (*step.kernel)(arguments, count, step.room);
       } catch (const ValueFailure& failure) {
-        throw StepFailure{step, at + failure.index, failure.message};
+        throw StepFailure{step.term, at + failure.index, failure.message};
       }
     }
-    if (step->as<Node::Input>()) return job_.inputs.at(step).read(at, count, room);
-    if (step->as<Node::Constant>()) return job_.constants[step->id].values();
-    const Vector& known = known_[step->id];
-    if (step->as<Node::Broadcast>() && slots.uniform)
-      return repeat(known.width(), known.values(slots.of_row[0]), count, room);
-    if (step->as<Node::Broadcast>()) return gather(known.width(), known.values(), slots.of_row, count, room);
-    return known.values(at - piece_.begin);
+    if (step.input) return step.input->read(at, count, step.room);
+    if (step.scanner) return step.scanner(slots, arguments, count, step.room);
+    const Vector& known = *step.known;
+    if (!step.is_broadcast) return known.values(at - piece_.begin);
+    if (slots.uniform) return repeat(known.width(), known.values(slots.of_row[0]), count, step.room);
+    return gather(known.width(), known.values(), slots.of_row, count, step.room);
   }
 
   void run_spans(const Pass& pass) {
