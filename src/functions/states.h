@@ -14,7 +14,7 @@
 namespace shoal {
 
 struct Count {
-  static constexpr bool kPlainSum = true;
+  static constexpr Bundling kBundling = Bundling::Sum;
   Index count = 0;
   void add() { ++count; }
   void add_block(const Bool* keep, size_t rows) { count += keep ? count_set(keep, rows) : rows; }
@@ -25,10 +25,16 @@ struct Count {
 template <class T>
 struct Sum {
   static constexpr bool kAnyOrder = true;
-  static constexpr bool kPlainSum = true;
+  static constexpr Bundling kBundling = Bundling::Sum;
   T sum = 0;
-  void add(T x) { sum += x; }
-  void merge(const Sum& later) { sum += later.sum; }
+  void add(T x) {
+    // What lies under nulls is added to a state of its own, and may overflow it.
+    if constexpr (std::is_same_v<T, Int>)
+      sum = static_cast<Int>(static_cast<uint64_t>(sum) + x);
+    else
+      sum += x;
+  }
+  void merge(const Sum& later) { add(later.sum); }
   T result() const { return sum; }
 };
 
@@ -133,6 +139,10 @@ struct Deviation : Variance {
 template <class T, bool kGreatest>
 struct Extreme {
   static constexpr bool kAnyOrder = true;
+  static constexpr Bundling kBundling = !std::is_same_v<T, Int> && !std::is_same_v<T, int32_t>
+                                            ? Bundling::None
+                                        : kGreatest ? Bundling::Greatest
+                                                    : Bundling::Least;
   static constexpr T worst() {
     if constexpr (std::is_same_v<T, Float>)
       return kGreatest ? -INFINITY : INFINITY;

@@ -140,9 +140,9 @@ Term Graph::scalar(Step step, ScalarKernel kernel) {
   return intern(std::move(step.name), std::move(node));
 }
 
-Term Graph::reduce(Step step, Term keep, MakeReducer make, bool is_plain_sum) {
+Term Graph::reduce(Step step, Term keep, MakeReducer make, Bundling bundling) {
   Node node = start(step, Level::Row);
-  node.is_plain_sum = is_plain_sum;
+  node.bundling = bundling;
   node.operation = std::move(make);
   node.level = Level::Group;
   node.rows.keep = block_of(keep);

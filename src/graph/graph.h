@@ -43,6 +43,14 @@ enum class Placement : uint8_t {
   Sources,  ///< no kernel runs: each row gets the arranged position of the row that sorts into its place
 };
 
+/// The reductions that can share their states and one loop with others of their kind.
+enum class Bundling : uint8_t {
+  None,
+  Sum,    ///< only adds up its one argument in its lane, or counts rows
+  Least,  ///< of one argument in the Int lane
+  Greatest,
+};
+
 /// A typed step of a computation.
 struct Node {
   struct Constant {
@@ -65,8 +73,7 @@ struct Node {
   bool nullable = false;
   Terms arguments;
   RowChoice rows;
-  /// A reduction that only adds up its one argument in its lane, or counts rows, so it can share a loop.
-  bool is_plain_sum = false;
+  Bundling bundling = Bundling::None;
 
   Graph* graph = nullptr;
   /// Counts up in order of creation, so arguments come before their users.
@@ -129,7 +136,7 @@ class Graph {
   Term scalar(Step step, ScalarKernel kernel);
   /// The step's value, if its arguments are constants. A failure is an error only outside branches.
   std::optional<Term> fold(const Step& step, const ScalarKernel& kernel);
-  Term reduce(Step step, Term keep, MakeReducer make, bool is_plain_sum);
+  Term reduce(Step step, Term keep, MakeReducer make, Bundling bundling);
   Term scan(Step step, MakeScanner make);
   Term over_spans(Step step, RowChoice rows, Placement placement, SpanKernel kernel);
   /// The term with a value per row.

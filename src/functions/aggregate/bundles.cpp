@@ -12,8 +12,8 @@ namespace {
 constexpr size_t kWidest = 4;
 using TwoFloats [[gnu::vector_size(16)]] = Float;
 using FourFloats [[gnu::vector_size(32)]] = Float;
-using TwoInts [[gnu::vector_size(16)]] = Int;
-using FourInts [[gnu::vector_size(32)]] = Int;
+using TwoInts [[gnu::vector_size(16)]] = uint64_t;
+using FourInts [[gnu::vector_size(32)]] = uint64_t;
 
 template <class T>
 constexpr auto kFilled = [](T value) {
@@ -111,7 +111,7 @@ class Bundle {
     auto run = [&](auto add) {
       vectorized([=, columns = columns_, is_float = is_float_, size = discard_ + 1, states = states_.data()] {
         Ints float_bits{};
-        for (size_t part = 0; part < kWidth; ++part) float_bits[part] = is_float[part] ? -1 : 0;
+        for (size_t part = 0; part < kWidth; ++part) float_bits[part] = is_float[part] ? ~uint64_t{0} : 0;
         for_states(slots, keep, count, std::span(reinterpret_cast<Row*>(states), size),
                    [&](size_t i, Row& state) {
                      auto value = [&](size_t part) { return static_cast<const Float*>(columns[part])[i]; };
@@ -167,28 +167,43 @@ class BundledSum final : public Reducer {
   Lane lane_;
 };
 
+Reducers bundle_sums(const Terms& sums, size_t slots) {
+  const auto bundle = std::make_shared<Bundle>(sums, slots);
+  Reducers reducers;
+  for (const Term sum : sums)
+    reducers.push_back(std::make_unique<BundledSum>(bundle, reducers.size(), sum->type.lane));
+  return reducers;
+}
+
+bool can_share(Term first, Term later) {
+  if (first->bundling == Bundling::None || later->bundling == Bundling::None) return false;
+  if (first->bundling == Bundling::Sum || later->bundling == Bundling::Sum)
+    return first->bundling == later->bundling;
+  return first->rows.keep == later->rows.keep;
+}
+
 }  // namespace
 
 Reducers make_reducers(const Terms& reductions, size_t slots) {
   Reducers reducers(reductions.size());
   for (size_t first = 0; first < reductions.size(); ++first) {
     if (reducers[first]) continue;
-    std::vector<size_t> members;
-    Terms sums;
-    for (size_t index = first;
-         slots > 1 && reductions[first]->is_plain_sum && index < reductions.size() && sums.size() < kWidest;
-         ++index) {
-      if (!reductions[index]->is_plain_sum) continue;
+    const bool sums = reductions[first]->bundling == Bundling::Sum;
+    const size_t most = slots == 1 || reductions[first]->bundling == Bundling::None ? 1 : sums ? kWidest : 2;
+    std::vector<size_t> members = {first};
+    Terms terms = {reductions[first]};
+    for (size_t index = first + 1; index < reductions.size() && terms.size() < most; ++index) {
+      if (reducers[index] || !can_share(terms[0], reductions[index])) continue;
       members.push_back(index);
-      sums.push_back(reductions[index]);
+      terms.push_back(reductions[index]);
     }
-    if (sums.size() <= 1) {
-      reducers[first] = (*reductions[first]->as<MakeReducer>())(slots);
+    if (terms.size() == 1) {
+      reducers[first] = (*terms[0]->as<MakeReducer>())(slots);
       continue;
     }
-    const auto bundle = std::make_shared<Bundle>(sums, slots);
-    for (size_t part = 0; part < sums.size(); ++part)
-      reducers[members[part]] = std::make_unique<BundledSum>(bundle, part, sums[part]->type.lane);
+    Reducers shared =
+        sums ? bundle_sums(terms, slots) : pair_extremes(terms[0]->bundling, terms[1]->bundling, slots);
+    for (size_t part = 0; part < members.size(); ++part) reducers[members[part]] = std::move(shared[part]);
   }
   return reducers;
 }

@@ -89,7 +89,7 @@ Term as_states(const Aggregation& rows, Terms arguments, bool takes_states) {
       [=, arena = &rows.graph.arena()](size_t slots) {
         return std::make_unique<LoopsReducer>(loops, slots, takes_states, arena);
       },
-      false);
+      Bundling::None);
 }
 
 Term low_digits(Term x) {
@@ -153,7 +153,8 @@ Function define_aggregate(const std::string& name, const std::string& summary, c
   auto compute = [=](const Aggregation& rows) {
     return rows.graph.reduce(
         {"own " + name, arrow::float64(), rows.columns, Nulls::Possible}, rows.keep,
-        [=](size_t slots) { return std::make_unique<LoopsReducer>(loops, slots, false, nullptr); }, false);
+        [=](size_t slots) { return std::make_unique<LoopsReducer>(loops, slots, false, nullptr); },
+        Bundling::None);
   };
   Registry::extend(name, [&](Registry& registry) {
     add_aggregate(registry,

@@ -126,9 +126,12 @@ class StateReducer final : public Reducer {
 
 using Reducers = std::vector<std::unique_ptr<Reducer>>;
 
-/// A reducer for each of a pass's reductions. They are to be given every block in this order, since plain
-/// sums may share their states and one loop.
+/// A reducer for each of a pass's reductions. They are to be given every block in this order, since some may
+/// share their states and one loop.
 Reducers make_reducers(const Terms& reductions, size_t slots);
+
+/// The two reducers for two extremes that bundle, and keep the same rows.
+Reducers pair_extremes(Bundling first, Bundling second, size_t slots);
 
 /// The guard for what an aggregate or a window reads: all rows of each group that takes the branch anywhere.
 Term guard_of_groups(Graph& graph);
@@ -141,9 +144,11 @@ struct KeptRows {
   template <class State>
   Term fold(Step step) const {
     step.nulls = kMayBeNull<State> ? Nulls::Possible : Nulls::Never;
+    Bundling bundling = Bundling::None;
+    if constexpr (requires { State::kBundling; }) bundling = State::kBundling;
     return graph.reduce(
         std::move(step), keep, [](size_t slots) { return std::make_unique<StateReducer<State>>(slots); },
-        requires { State::kPlainSum; });
+        bundling);
   }
 
   Term count() const;

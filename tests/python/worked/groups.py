@@ -2,7 +2,9 @@
 
 # ruff: noqa: C408
 
-from .case import SIX, Case, ints, rows
+import pyarrow as pa
+
+from .case import SIX, Case, N, ints, rows
 
 SLOPE = "sum((x - mean(x)) * (y - mean(y))) / sum((x - mean(x)) ** 2)"
 LINES = dict(g=["b", "a", "b", "a", "b"], x=[1, 0, 2, 4, 3], y=[2.0, 9.0, 4.0, 7.0, 6.0])
@@ -24,6 +26,19 @@ CASES = [
         SIX,
         "def a(x) = max(x); def b(v) = a(v) - min(v); summarize(r = b(v * 2))",
         dict(r=[6]),
+    ),
+    Case(
+        "extremes side by side",
+        dict(g=G, v=pa.array(V, pa.int32()), w=[5, N, -7, 0, 9, 2]),
+        "group_by(g) | summarize(a = max(v), b = min(w), c = max(w), d = max(-v), e = min(v), f = min(-v))",
+        dict(g=[2, 1], a=[4, 3], b=[2, -7], c=[9, 0], d=[-1, -1], e=[1, 1], f=[-4, -3]),
+    ),
+    Case(
+        "sums of extremes that a group lacks",
+        dict(g=G, v=pa.array(V, pa.int8())),
+        "group_by(g) | mutate(s = sum(max(v, where = v > 3) + 0 * v), "
+        "t = sum(if_else(v > 0, min(v, where = v > 3), v))) | select(s, t)",
+        dict(g=G, s=[16, 16, N, N, 16, 16], t=[16, 16, N, N, 16, 16]),
     ),
     Case(
         "unary plus",
