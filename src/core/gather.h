@@ -13,6 +13,7 @@ namespace shoal {
 /// wait for the store before it. Loading eight keys ahead is up to twice as fast.
 /// `each_batch(i)` is called before every eight.
 template <class Keys, class Visit, class EachBatch = std::identity>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): no store can change a copy
 void for_keys(Keys keys, size_t count, Visit visit, EachBatch each_batch = {}) {
   constexpr size_t kBatch = 8;
   size_t i = 0;

@@ -46,7 +46,7 @@ Column take_opaque(const Column& column, const Selection& selection) {
 }
 
 Memory bitmap_of_present(const Buffer<Index>& rows) {
-  const Buffer<uint8_t> bitmap((rows.size() + 7) / 8);
+  Buffer<uint8_t> bitmap((rows.size() + 7) / 8);
   parallel_ranges(rows.size(), kMorselRows, [&](size_t begin, size_t end) {
     auto flag_block = [&](size_t at, size_t count) {
       Bool flags[kBlockRows];
