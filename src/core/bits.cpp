@@ -205,7 +205,7 @@ size_t compress(size_t width, const void* source, const uint8_t* bits, size_t co
   return with_width(width, [=, &target]<class T>(T) {
     return vectorized([=, &target] {
       constexpr size_t kStep = kBurstBytes / sizeof(T);
-      alignas(64) std::byte burst[kBurstBytes];
+      alignas(kCacheLine) std::byte burst[kBurstBytes];
       size_t found = 0;
       for (size_t at = 0; at < count; at += kStep) {
         const size_t more = compress_as<sizeof(T)>(static_cast<const std::byte*>(source) + at * sizeof(T),

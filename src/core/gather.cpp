@@ -39,8 +39,7 @@ Values repeat(size_t width, Values source, size_t count, Output room) {
 
 // A burst of prefetches would be dropped.
 void warm(const void* data, size_t bytes) {
-  constexpr size_t kMostBytes = 1 << 20;
-  for (size_t at = 0; bytes <= kMostBytes && at < bytes; at += 64)
+  for (size_t at = 0; bytes <= kNearBytes && at < bytes; at += kCacheLine)
     static_cast<void>(static_cast<const volatile uint8_t*>(data)[at]);
 }
 

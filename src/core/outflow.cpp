@@ -47,26 +47,26 @@ void Outflow::append(const void* source, size_t bytes) {
   next_ += bytes;
   if (!streams_) return static_cast<void>(std::memcpy(target, source, bytes));
   const auto* from = static_cast<const std::byte*>(source);
-  std::byte* line = lines_ + kLine;
-  const size_t waiting = reinterpret_cast<uintptr_t>(target) % kLine;
-  const bool is_long = bytes >= kLine;
-  is_long ? std::memcpy(line + waiting, from, kLine) : std::memcpy(line + waiting, from, bytes);
-  if (waiting + bytes < kLine) return;
-  size_t done = kLine - waiting;
-  for (; done + kLine <= bytes; done += kLine) stream<kLine>(target + done, from + done);
+  std::byte* line = lines_ + kCacheLine;
+  const size_t waiting = reinterpret_cast<uintptr_t>(target) % kCacheLine;
+  const bool is_long = bytes >= kCacheLine;
+  is_long ? std::memcpy(line + waiting, from, kCacheLine) : std::memcpy(line + waiting, from, bytes);
+  if (waiting + bytes < kCacheLine) return;
+  size_t done = kCacheLine - waiting;
+  for (; done + kCacheLine <= bytes; done += kCacheLine) stream<kCacheLine>(target + done, from + done);
   if (const std::ptrdiff_t foreign = first_ - (target - waiting); foreign > 0) {
-    std::memcpy(first_, line + foreign, kLine - foreign);
+    std::memcpy(first_, line + foreign, kCacheLine - foreign);
   } else {
-    stream<kLine>(target - waiting, line);
+    stream<kCacheLine>(target - waiting, line);
   }
-  is_long ? std::memcpy(line + (bytes - done) - kLine, from + bytes - kLine, kLine)
+  is_long ? std::memcpy(line + (bytes - done) - kCacheLine, from + bytes - kCacheLine, kCacheLine)
           : std::memcpy(line, from + done, bytes - done);
 }
 
 void Outflow::flush() {
-  const size_t filled = reinterpret_cast<uintptr_t>(next_) % kLine;
+  const size_t filled = reinterpret_cast<uintptr_t>(next_) % kCacheLine;
   const size_t own = std::min<size_t>(filled, next_ - first_);
-  if (streams_) std::copy_n(lines_ + kLine + filled - own, own, next_ - own);
+  if (streams_) std::copy_n(lines_ + kCacheLine + filled - own, own, next_ - own);
 }
 
 void stream_copy(void* target, const void* source, size_t bytes, size_t whole_bytes) {
@@ -77,17 +77,17 @@ void stream_copy(void* target, const void* source, size_t bytes, size_t whole_by
 
 template <class Place>
 void stream_gather(size_t width, const void* source, const Place* indices, size_t count, void* target) {
-  constexpr size_t kLine = 64;
   with_width(width, [=]<class T>(T) {
     const auto* from = static_cast<const T*>(source);
     auto* to = static_cast<T*>(target);
     size_t i = 0;
     if constexpr (sizeof(T) >= sizeof(uint32_t)) {
-      for (; i < count && reinterpret_cast<uintptr_t>(to + i) % kLine != 0; ++i) to[i] = from[indices[i]];
-      for (; i + kLine / sizeof(T) <= count; i += kLine / sizeof(T)) {
+      for (; i < count && reinterpret_cast<uintptr_t>(to + i) % kCacheLine != 0; ++i)
+        to[i] = from[indices[i]];
+      for (; i + kCacheLine / sizeof(T) <= count; i += kCacheLine / sizeof(T)) {
         __builtin_prefetch(indices + i + 512);
 #pragma GCC unroll 4
-        for (size_t j = 0; j < kLine / sizeof(T); j += kVector / sizeof(T)) {
+        for (size_t j = 0; j < kCacheLine / sizeof(T); j += kVector / sizeof(T)) {
           const auto values = pick_vector(from, indices + i + j);
           stream<kVector>(reinterpret_cast<std::byte*>(to + i + j),
                           reinterpret_cast<const std::byte*>(&values));

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 
+#include "core/tuning.h"
+
 namespace shoal {
 
 /// A whole of more bytes will have left the caches before it is read.
@@ -22,13 +24,11 @@ class Outflow {
   void flush();
 
  private:
-  static constexpr size_t kLine = 64;
-
   std::byte* first_;
   std::byte* next_;
   bool streams_;
   // The middle one is the line that `next_` lies in. Copies of a whole line overshoot into the others.
-  std::byte lines_[3 * kLine]{};
+  std::byte lines_[3 * kCacheLine]{};
 };
 
 /// One append. End with `finish_streaming`.

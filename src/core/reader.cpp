@@ -14,21 +14,6 @@
 namespace shoal {
 namespace {
 
-template <class Length>
-constexpr uint32_t length_bit(Length length) {
-  return uint32_t{1} << (std::clamp<Length>(length, 1, 32) - 1);
-}
-
-template <class Offset>
-uint32_t lengths_between(const uint8_t* data, size_t count) {
-  const auto* offsets = reinterpret_cast<const Offset*>(data);
-  return vectorized([=] {
-    uint32_t lengths = 0;
-    for (size_t i = 0; i < count; ++i) lengths |= length_bit(offsets[i + 1] - offsets[i]);
-    return lengths;
-  });
-}
-
 using Bounds = std::pair<Int, Int>;
 constexpr Bounds kNoBounds = {std::numeric_limits<Int>::max(), std::numeric_limits<Int>::min()};
 
@@ -153,7 +138,9 @@ void Reader::copy(const Chunk& chunk, size_t from, size_t count, void* target) c
     return static_cast<void>(std::memcpy(target, chunk.data + from * stride_, count * stride_));
   with_decoder([=](auto decode) {
     auto* out = static_cast<decltype(decode(chunk, 0))*>(target);
-    for (size_t i = 0; i < count; ++i) out[i] = decode(chunk, from + i);
+    vectorized([=, own = chunk] {
+      for (size_t i = 0; i < count; ++i) out[i] = decode(own, from + i);
+    });
   });
 }
 
@@ -232,26 +219,51 @@ std::pair<Int, Int> Reader::bounds(size_t first, size_t last) const {
           std::ranges::max(bounds, {}, &Bounds::second).second};
 }
 
-uint32_t Reader::lengths(size_t begin, size_t count) const {
-  uint32_t found = 0;
+// `fold(so_far, length)` works in the width of the offsets, so that it vectorises well.
+template <class Fold>
+uint64_t Reader::fold_lengths(size_t begin, size_t count, Fold fold) const {
+  uint64_t found = 0;
   for (size_t row = begin, rows = 0; row < begin + count; row += rows) {
     const Chunk& chunk = chunk_of(row);
     const uint8_t* data = chunk.data + (row - chunk.begin) * stride_;
     rows = std::min(begin + count, chunk.end) - row;
+    auto between = [=]<class Offset>(const Offset* offsets) {
+      return vectorized([=] {
+        auto so_far = static_cast<Offset>(found);
+        for (size_t i = 0; i < rows; ++i) so_far = fold(so_far, offsets[i + 1] - offsets[i]);
+        return so_far;
+      });
+    };
     if (layout_ == Layout::Offsets32) {
-      found |= lengths_between<int32_t>(data, rows);
+      found = between(reinterpret_cast<const uint32_t*>(data));
     } else if (layout_ == Layout::Offsets64) {
-      found |= lengths_between<int64_t>(data, rows);
+      found = between(reinterpret_cast<const uint64_t*>(data));
     } else {
       for (size_t i = 0; i < rows; ++i) {
-        found |= length_bit(layout_ == Layout::FixedText ? stride_
+        found = fold(found, layout_ == Layout::FixedText ? stride_
                             : layout_ == Layout::Views
-                                ? reinterpret_cast<const arrow::BinaryViewType::c_type*>(data)[i].size()
+                                ? static_cast<uint32_t>(
+                                      reinterpret_cast<const arrow::BinaryViewType::c_type*>(data)[i].size())
                                 : reinterpret_cast<const Text*>(data)[i].size());
       }
     }
   }
   return found;
+}
+
+uint32_t Reader::lengths(size_t begin, size_t count) const {
+  return fold_lengths(begin, count, []<class T>(T found, T length) {
+    return found | T{1} << (std::clamp<T>(length, 1, 32) - 1);
+  });
+}
+
+size_t Reader::longest() const {
+  std::vector<size_t> longest(size_ / kMorselRows + 1);
+  parallel_ranges(size_, kMorselRows, [&](size_t begin, size_t end) {
+    longest[begin / kMorselRows] =
+        fold_lengths(begin, end - begin, []<class T>(T most, T length) { return std::max(most, length); });
+  });
+  return std::ranges::max(longest);
 }
 
 }  // namespace shoal

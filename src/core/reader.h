@@ -26,6 +26,8 @@ class Reader {
 
   /// Only these rows. Text still lies in the column, which must outlive the result.
   Reader pick(std::span<const Index> rows) const;
+  /// The same values, in one chunk if that pays for gathering `count` of them at random.
+  Reader for_gathering(size_t count) const;
   /// Up to `count` rows from all over the column, always the same ones.
   Reader sample(size_t count) const;
 
@@ -51,6 +53,8 @@ class Reader {
   /// The lengths that texts in these rows have: bit `n` for `n + 1` bytes, with the empty text in the lowest
   /// and longer ones in the highest. A null may count with any length.
   uint32_t lengths(size_t begin, size_t count) const;
+  /// The bytes of the longest text, for which the same holds.
+  size_t longest() const;
 
  private:
   enum class Layout : uint8_t { Plain, Bits, Offsets32, Offsets64, Views, FixedText, RowNumbers, Nulls };
@@ -82,6 +86,8 @@ class Reader {
   const Chunk& chunk_of(size_t row) const;
   template <class Visit>
   void with_decoder(Visit visit) const;
+  template <class Fold>
+  uint64_t fold_lengths(size_t begin, size_t count, Fold fold) const;
   void gather_block(const Picks& picks, void* target) const;
   void gather_validity(const Index* rows, size_t count, Reach reach, Bool* valid) const;
   void copy(const Chunk& chunk, size_t from, size_t count, void* target) const;

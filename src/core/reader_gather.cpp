@@ -11,7 +11,6 @@
 namespace shoal {
 namespace {
 
-constexpr size_t kCachedBytes = 1 << 20;
 // Far enough ahead to cover a miss in memory: a random gather takes 16 ms where it took 22.
 constexpr size_t kPrefetchDistance = 64;
 
@@ -23,7 +22,7 @@ void Reader::gather_block(const Picks& picks, void* target) const {
   const Reach reach = picks.reach;
   const Chunk& only = chunk_of(reach.last);
   const bool in_one_chunk = reach.least >= only.begin;
-  const bool is_local = (reach.last - std::min(reach.least, reach.last)) * stride_ <= kCachedBytes;
+  const bool is_local = (reach.last - std::min(reach.least, reach.last)) * stride_ <= kNearBytes;
   const bool is_simple = layout_ == Layout::Plain && in_one_chunk && is_local;
   const bool is_dense = picks.ascends && reach.last - reach.least < count + count / 2;
   const bool streams = picks.whole_bytes > kMostCachedBytes;
@@ -88,7 +87,7 @@ Values Reader::gather(const Index* rows, size_t count, bool missing, Output room
   }
   const bool has_nulls = (nullable_ || missing) && room.valid != nullptr;
   auto gather_at = [&](size_t at, size_t length) {
-    const bool is_small = chunks_.size() == 1 && size_ * stride_ <= kCachedBytes;
+    const bool is_small = chunks_.size() == 1 && size_ * stride_ <= kNearBytes;
     const Reach reach = ascends    ? Reach{rows[at], rows[at + length - 1]}
                         : is_small ? Reach{0, static_cast<Index>(size_ - 1)}
                                    : reach_of(rows + at, length);
@@ -141,10 +140,26 @@ void Reader::gather_within(size_t first, size_t last, std::span<const Index> row
     if (nullable_) gather_validity(&rows[at], count, reach, room.valid + at);
   };
   // The later blocks then fill whole cache lines.
-  const size_t head = std::min(rows.size(), -reinterpret_cast<uintptr_t>(room.data) % 64 / width);
+  const size_t head = std::min(rows.size(), -reinterpret_cast<uintptr_t>(room.data) % kCacheLine / width);
   for_blocks(0, head, gather_at);
   for_blocks(head, rows.size(), gather_at);
   finish_streaming();
+}
+
+// Among short chunks, finding a row's takes several times as long as fetching the row.
+Reader Reader::for_gathering(size_t count) const {
+  const bool has_short_chunks = size_ < chunks_.size() * 8 * kBlockRows;
+  if (chunks_.size() <= 1 || count < (has_short_chunks ? size_ / 4 : 2 * size_)) return *this;
+  const Vector whole(storage_, size_);
+  parallel_ranges(size_, kMorselRows, [&](size_t begin, size_t end) {
+    Bool valid[kBlockRows];
+    for_blocks(begin, end, [&](size_t at, size_t rows) {
+      whole.write(at, rows, stored(at, rows, {whole.at(at), valid}), storage_);
+    });
+  });
+  Reader joined(whole, lane_);
+  joined.column_ = column_;
+  return joined;
 }
 
 Reader Reader::pick(std::span<const Index> rows) const {

@@ -58,6 +58,10 @@ Memory bitmap_of_present(const Buffer<Index>& rows) {
   return bitmap;
 }
 
+Reader reader_for(const Column& column, const Selection& selection) {
+  return selection.ascends ? Reader(column) : Reader(column).for_gathering(selection.rows.size());
+}
+
 /// Takes from a column of fixed width, in stretches that start at multiples of eight rows.
 class PlainTaker {
  public:
@@ -65,7 +69,7 @@ class PlainTaker {
   PlainTaker(const Column& column, const Selection& selection, const Memory& present)
       : selection_(selection),
         type_(column),
-        reader_(column),
+        reader_(reader_for(column, selection)),
         taken_(type_.storage, selection.rows.size()),
         bitmap_(reader_.nullable() ? Memory((taken_.size() + 7) / 8) : present) {}
 
@@ -110,8 +114,8 @@ std::vector<Column> take(std::span<const Column> columns, const Selection& selec
     } else if (type.is(Family::Opaque)) {
       results[index] = take_opaque(column, selection);
     } else if (type.lane == Lane::Text) {
-      results[index] =
-          fetch_text(type, rows, [&, reader = Reader(column)](size_t begin, size_t count, Output room) {
+      results[index] = fetch_text(
+          type, rows, [&, reader = reader_for(column, selection)](size_t begin, size_t count, Output room) {
             return reader.gather(&selection.rows[begin], count, selection.missing, room, selection.ascends);
           });
     } else {

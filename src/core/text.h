@@ -17,35 +17,56 @@ constexpr size_t kShortText = 32;
 [[gnu::no_sanitize_address, gnu::no_sanitize_thread]] inline void copy_text(void* target, Text text) {
   if (text.size() - 1 < kShortText && lie_in_one_page(text.data(), kShortText)) {
     __builtin_memcpy(target, text.data(), kShortText);
+  } else if (const size_t rest = text.size() - kShortText; rest <= kShortText) {
+    std::memcpy(target, text.data(), kShortText);
+    std::memcpy(static_cast<char*>(target) + rest, text.data() + rest, kShortText);
   } else {
     std::ranges::copy(text, static_cast<char*>(target));
   }
 }
 
-/// The first `length` bytes of a text, at most kShortText, and then zeros.
+/// The first `length` bytes of a text, which fit the words, and then zeros.
 template <size_t kWords>
 [[gnu::no_sanitize_address, gnu::no_sanitize_thread]] std::array<uint64_t, kWords> padded_words(
     const char* text, size_t length) {
-  // `kKeep.data() + kShortText - n` masks the first n bytes.
+  constexpr size_t kBytes = kWords * sizeof(uint64_t);
+  // `kKeep.data() + kBytes - n` masks the first n bytes.
   alignas(kShortText) static constexpr auto kKeep = [] {
-    std::array<char, 2 * kShortText> mask{};
-    std::fill_n(mask.begin(), kShortText, -1);
+    std::array<char, 2 * kBytes> mask{};
+    std::fill_n(mask.begin(), kBytes, -1);
     return mask;
   }();
   if (length == 0) text = kKeep.data();
-  char near_page_end[kShortText];
-  if (!lie_in_one_page(text, kShortText)) [[unlikely]] {
+  char near_page_end[kBytes];
+  if (!lie_in_one_page(text, kBytes)) [[unlikely]] {
     std::fill(std::copy_n(text, length, near_page_end), std::end(near_page_end), 0);
     text = near_page_end;
   }
   std::array<uint64_t, kWords> words;
-  std::memcpy(words.data(), kKeep.data() + kShortText - length, sizeof(words));
+#pragma GCC unroll 16
   for (size_t word = 0; word < kWords; ++word) {
     uint64_t bytes = 0;
     __builtin_memcpy(&bytes, text + word * sizeof(bytes), sizeof(bytes));
+    std::memcpy(&words[word], kKeep.data() + kBytes - length + word * sizeof(bytes), sizeof(bytes));
     words[word] &= bytes;
   }
   return words;
+}
+
+/// The same as `==`, without a call for texts of 16 bytes or more.
+inline bool same_long_text(Text a, Text b) {
+  constexpr size_t kStep = 16;
+  if (a.size() != b.size() || a.size() < kStep) return a == b;
+  using Bytes [[gnu::vector_size(kStep)]] = uint64_t;
+  auto difference_at = [=](size_t at) {
+    Bytes both[2];
+    std::memcpy(&both[0], a.data() + at, kStep);
+    std::memcpy(&both[1], b.data() + at, kStep);
+    return both[0] ^ both[1];
+  };
+  Bytes difference = difference_at(a.size() - kStep);
+  for (size_t at = 0; at + kStep < a.size(); at += kStep) difference |= difference_at(at);
+  return (difference[0] | difference[1]) == 0;
 }
 
 /// A number that orders as the first eight bytes do.
@@ -64,26 +85,13 @@ class Prefix {
 
   bool starts(Text text) const {
     if (text.size() < size()) return false;
-    if (size() > kStep) return same_long_bytes(text.data(), text_.data(), size());
+    if (size() > kStep) return same_long_text({text.data(), size()}, text_);
     const auto head = padded_words<2>(text.data(), size());
     return ((head[0] ^ head_[0]) | (head[1] ^ head_[1])) == 0;
   }
 
  private:
   static constexpr size_t kStep = 16;
-
-  static bool same_long_bytes(const char* a, const char* b, size_t size) {
-    using Bytes [[gnu::vector_size(kStep)]] = uint64_t;
-    auto difference_at = [=](size_t at) {
-      Bytes both[2];
-      std::memcpy(&both[0], a + at, kStep);
-      std::memcpy(&both[1], b + at, kStep);
-      return both[0] ^ both[1];
-    };
-    Bytes difference = difference_at(size - kStep);
-    for (size_t at = 0; at + kStep < size; at += kStep) difference |= difference_at(at);
-    return (difference[0] | difference[1]) == 0;
-  }
 
   Text text_;
   std::array<uint64_t, 2> head_;

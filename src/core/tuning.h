@@ -9,6 +9,9 @@ enum class Strategy : uint8_t { Auto, Stream, Partition, Runs };
 
 constexpr size_t kBlockRows = 1024;
 constexpr size_t kMorselRows = 65536;
+constexpr size_t kCacheLine = 64;
+/// Up to so many bytes are read at random without prefetching.
+constexpr size_t kNearBytes = 1 << 20;
 
 /// The sizes that cut work up. They are constants, never taken from the machine, so that results repeat to
 /// the bit. Tests shrink them to send small tables down every path.

@@ -66,8 +66,8 @@ class Vector {
 
 /// Room for one block of any lane.
 struct Block {
-  alignas(64) std::byte data[kBlockRows * sizeof(Wide)];
-  alignas(64) Bool valid[kBlockRows];
+  alignas(kCacheLine) std::byte data[kBlockRows * sizeof(Wide)];
+  alignas(kCacheLine) Bool valid[kBlockRows];
 
   Output room() { return {data, valid}; }
 };

@@ -22,7 +22,7 @@ class Registers {
   std::vector<Values> values;
 
  private:
-  static size_t round_up(size_t bytes) { return (bytes + 63) / 64 * 64; }
+  static size_t round_up(size_t bytes) { return (bytes + kCacheLine - 1) / kCacheLine * kCacheLine; }
 
   size_t data_bytes_;
   size_t stride_;

@@ -151,18 +151,23 @@ class PieceRunner {
       };
       stripes[stripe] = sweep_stripe(sweep, stripe, bound(stripe), bound(stripe + 1));
     });
-    for (size_t distance = 1; distance < stripes.size() && !sweep.reductions.empty(); distance *= 2) {
-      parallel_ranges(stripes.size() / (2 * distance), tuning.stripe_rows / 4 / (piece_.slots + 1) + 1,
-                      [&](size_t first, size_t last) {
-                        for (size_t stripe = 2 * distance * first; stripe < 2 * distance * last;
-                             stripe += 2 * distance) {
-                          for (size_t index = 0; index < sweep.reductions.size(); ++index)
-                            stripes[stripe][index]->merge(*stripes[stripe + distance][index]);
-                        }
-                      });
-    }
+    if (!sweep.reductions.empty()) merge_into_first(stripes);
     for (size_t index = 0; index < sweep.reductions.size(); ++index)
       finish(sweep.reductions[index], *stripes[0][index]);
+  }
+
+  void merge_into_first(std::vector<Reducers>& stripes) const {
+    const size_t pairs_per_task = tuning.stripe_rows / 4 / (piece_.slots + 1) + 1;
+    for (size_t distance = 1; distance < stripes.size(); distance *= 2) {
+      parallel_ranges(stripes.size() / (2 * distance), pairs_per_task, [&](size_t first, size_t last) {
+        for (size_t pair = first; pair < last; ++pair)
+          merge(stripes[2 * pair * distance], stripes[(2 * pair + 1) * distance]);
+      });
+    }
+  }
+
+  static void merge(const Reducers& earlier, const Reducers& later) {
+    for (size_t index = 0; index < earlier.size(); ++index) earlier[index]->merge(*later[index]);
   }
 
   Reducers sweep_stripe(const Sweep& sweep, size_t stripe, size_t begin, size_t end) {
@@ -176,7 +181,7 @@ class PieceRunner {
       reductions.push_back({reducers[reductions.size()].get(), wiring.connect(step->arguments),
                             step->rows.keep ? &values[step->rows.keep->id] : nullptr});
     }
-    alignas(64) Index slot_room[kBlockRows];
+    alignas(kCacheLine) Index slot_room[kBlockRows];
     auto run_block = [&](size_t at, size_t count) {
       if (sweep.is_serial) keep_watch();
       Slots slots = sweep.needs_slots ? job_.grouping.slots(piece_, at, count, slot_room) : Slots();

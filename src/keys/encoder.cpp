@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <unordered_set>
 
 #include "core/simd.h"
 #include "core/text.h"
@@ -30,6 +31,7 @@ bool write_short_text(Values values, size_t count, Text shared, Word* words, siz
       }
       auto bytes = padded_words<kWords>(text.data() + (has(i) ? skipped : 0), length);
       bytes.back() |= has(i) ? Word{length + 1} << 56 : 0;
+#pragma GCC unroll 16
       for (size_t word = 0; word < kWords; ++word) words[i * stride + word] = bytes[word];
     }
     return all_fit;
@@ -43,7 +45,42 @@ bool write_short_text(Values values, size_t count, Text shared, Word* words, siz
   });
 }
 
-size_t words_for_text(size_t bytes) { return bytes / sizeof(Word) + 1; }
+struct TextWriter {
+  size_t words;
+  decltype(&write_short_text<1>) write;
+};
+
+template <size_t... kWords>
+constexpr std::array kWritersOf = {TextWriter{kWords, write_short_text<kWords>}...};
+constexpr auto kTextWriters = kWritersOf<1, 2, 3, 4, 6, 8, 12, 16>;
+
+constexpr size_t kNarrowWords = 4;
+constexpr size_t kWidestWords = kTextWriters.back().words;
+
+// More than the widest writer has, if none has room.
+size_t words_for_text(size_t bytes) {
+  const size_t words = bytes / sizeof(Word) + 1;
+  const auto* writer = std::ranges::lower_bound(kTextWriters, words, {}, &TextWriter::words);
+  return writer == kTextWriters.end() ? words : writer->words;
+}
+
+// How many words text may take before it is hashed instead. Wide keys need no confirming, which saves a third
+// of the time where their table is small, or where the texts to confirm against would not stay in cache.
+size_t most_text_words(Values sample, size_t sampled, size_t rows, size_t longest) {
+  std::unordered_set<Text> distinct;
+  size_t bytes = 0;
+  size_t texts = 0;
+  for (size_t i = 0; i < sampled; ++i) {
+    if (!sample.has(i)) continue;
+    distinct.insert(sample.as<Text>()[i]);
+    bytes += sample.as<Text>()[i].size();
+    ++texts;
+  }
+  // Padding must not take most of the memory.
+  if (2 * bytes < longest * sampled) return kNarrowWords;
+  if (2 * distinct.size() <= texts) return kWidestWords;
+  return distinct.size() == texts && rows > 64 * tuning.piece_rows ? kWidestWords / 2 : kNarrowWords;
+}
 
 // Whether the first block alone spans more than any direct index could, so that bounds would be of no use.
 bool is_sparse(const Reader& key) {
@@ -81,30 +118,25 @@ KeyEncoder KeyEncoder::sample(size_t rows) const {
 }
 
 KeyEncoder::Field KeyEncoder::fit_text(size_t key) const {
-  constexpr size_t kMostWords = kShortText / sizeof(Word);
   const Reader& reader = keys_[key];
   if (!tuning.inline_text) return {.key = key, .form = Form::HashedText};
-  std::atomic<uint32_t> lengths = 0;
-  parallel_ranges(reader.size(), kMorselRows,
-                  [&](size_t begin, size_t end) { lengths |= reader.lengths(begin, end - begin); });
-  size_t longest = std::bit_width(lengths.load());
-  const size_t whole_words = words_for_text(longest);
-  if (whole_words > 1 && attempt_ == 0 && reader.size() > 4 * tuning.block_rows) {
+  const size_t longest = reader.longest();
+  Field field{.key = key, .form = Form::ShortText, .words = words_for_text(longest)};
+  const bool is_large = reader.size() > 4 * tuning.block_rows;
+  size_t most_words = is_large ? kNarrowWords : kWidestWords;
+  if (field.words > 1 && attempt_ == 0 && is_large) {
     const Reader sample = reader.sample(tuning.block_rows);
     Vector holder;
-    const TextMeasures seen = measure_texts(sample.read_all(holder), nullptr, sample.size());
-    if (longest >= kShortText) longest = std::max(longest, seen.longest);
+    const Values seen = sample.read_all(holder);
+    const Text prefix = measure_texts(seen, nullptr, sample.size()).prefix;
     // No more of the prefix is relied on than it takes to save the words.
-    if (const size_t words = words_for_text(longest - seen.prefix.size());
-        words < whole_words && words <= kMostWords) {
-      return {.key = key,
-              .form = Form::ShortText,
-              .words = words,
-              .prefix = std::string(seen.prefix.substr(0, longest + 1 - words * sizeof(Word)))};
+    if (const size_t words = words_for_text(longest - prefix.size()); words < field.words) {
+      field.words = words;
+      field.prefix = prefix.substr(0, longest + 1 - words * sizeof(Word));
     }
+    if (field.words > kNarrowWords) most_words = most_text_words(seen, sample.size(), reader.size(), longest);
   }
-  if (whole_words > kMostWords) return {.key = key, .form = Form::HashedText};
-  return {.key = key, .form = Form::ShortText, .words = whole_words};
+  return field.words <= most_words ? field : Field{.key = key, .form = Form::HashedText};
 }
 
 void KeyEncoder::fit(size_t key) {
@@ -191,9 +223,8 @@ void KeyEncoder::write(const Field& field, Values values, size_t count, Word* wo
       }
       return;
     case Form::ShortText: {
-      constexpr std::array kWriters = {write_short_text<1>, write_short_text<2>, write_short_text<3>,
-                                       write_short_text<4>};
-      if (!kWriters[field.words - 1](values, count, field.prefix, out, width_, fits) && !fits) throw Stray();
+      const TextWriter& writer = *std::ranges::find(kTextWriters, field.words, &TextWriter::words);
+      if (!writer.write(values, count, field.prefix, out, width_, fits) && !fits) throw Stray();
       return;
     }
     case Form::HashedText: {
@@ -303,7 +334,7 @@ bool KeyEncoder::confirms(std::span<const Reader> keys, const Index* partners) c
             prefetch_text(theirs.as<Text>()[partner[i + kAhead]]);
           }
           if (partner[i] != kNoIndex && theirs.has(partner[i]))
-            all_same &= mine[i] == theirs.as<Text>()[partner[i]];
+            all_same &= same_long_text(mine[i], theirs.as<Text>()[partner[i]]);
         }
         if (!all_same) confirmed = false;
       });

@@ -1,6 +1,7 @@
 #include "keys/grouping.h"
 
 #include <numeric>
+#include <optional>
 
 #include "core/column.h"
 #include "core/errors.h"
@@ -16,15 +17,17 @@ constexpr Word kMostDirectSlots = 1 << 17;
 
 bool fits_in_cache(size_t rows) { return rows <= 2 * tuning.piece_rows; }
 
-bool may_take_runs(size_t rows) {
-  return rows == 0 || (tuning.strategy != Strategy::Partition && tuning.strategy != Strategy::Stream);
-}
-
-// The choice rests on the data alone, so that it repeats on any machine.
-GroupingPtr choose_strategy(const KeyEncoder& keys, GroupingHints hints, bool tries_runs) {
+// The choice rests on the data alone, so that it repeats on any machine. `encoder` is made once it is needed.
+GroupingPtr choose_strategy(const std::vector<Reader>& columns, GroupingHints hints,
+                            const std::function<const KeyEncoder&()>& encoder) {
   const Strategy forced = tuning.strategy;
-  const size_t rows = keys.rows();
-  if (GroupingPtr runs = tries_runs ? group_by_runs(keys, hints.clustered) : nullptr) return runs;
+  const size_t rows = columns[0].size();
+  if (rows == 0 || (forced != Strategy::Partition && forced != Strategy::Stream)) {
+    if (GroupingPtr runs = is_plain_integer(columns) ? group_by_runs(columns[0], hints.clustered)
+                                                     : group_by_runs(encoder(), hints.clustered))
+      return runs;
+  }
+  const KeyEncoder& keys = encoder();
   if (forced == Strategy::Partition) return group_by_partition(keys);
   if (forced == Strategy::Stream || !hints.needs_spans || fits_in_cache(rows)) {
     const Word slots = keys.range();
@@ -37,9 +40,9 @@ GroupingPtr choose_strategy(const KeyEncoder& keys, GroupingHints hints, bool tr
 }
 
 // Hashed text must equal that of its group's first row.
-bool is_confirmed(const KeyEncoder& encoder, const std::vector<Reader>& keys, const Grouping& grouping) {
+bool is_confirmed(const KeyEncoder& encoder, const Grouping& grouping) {
   return !encoder.hashes_text() || grouping.groups() == grouping.rows() ||
-         encoder.of_rows(grouping.first_rows()).confirms(keys, grouping.group_of_row().data());
+         encoder.of_rows(grouping.first_rows()).confirms(encoder.keys(), grouping.group_of_row().data());
 }
 
 }  // namespace
@@ -51,16 +54,13 @@ Slots Slots::first() {
 
 GroupingPtr group_rows(const std::vector<Reader>& keys, size_t rows, GroupingHints hints) {
   if (keys.empty()) return group_whole(rows);
-  bool tries_runs = may_take_runs(rows);
-  if (tries_runs && is_plain_integer(keys)) {
-    if (GroupingPtr runs = group_by_runs(keys[0], hints.clustered)) return runs;
-    tries_runs = false;
-  }
   for (uint64_t attempt = 0;; ++attempt) {
     try {
-      const KeyEncoder encoder(keys, attempt);
-      GroupingPtr grouping = choose_strategy(encoder, hints, tries_runs);
-      if (is_confirmed(encoder, keys, *grouping)) return grouping;
+      std::optional<KeyEncoder> encoder;
+      GroupingPtr grouping = choose_strategy(keys, hints, [&]() -> const KeyEncoder& {
+        return encoder ? *encoder : encoder.emplace(keys, attempt);
+      });
+      if (!encoder || is_confirmed(*encoder, *grouping)) return grouping;
     } catch (const KeyEncoder::Stray&) {
       continue;
     }

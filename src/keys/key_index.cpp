@@ -87,6 +87,7 @@ void KeyIndex::index_by_hash(const Bool* usable) {
     for (size_t i = 0; i < count; ++i)
       is_unique_ &= table.first_positions()[ids[i]] == at + i || (usable && usable[at + i] == 0);
   });
+  if (usable == nullptr && is_unique_) return;
   representatives_ = Buffer<Index>(table.size() + 1, kNoIndex);
   for (size_t id = 0; id < table.size(); ++id) {
     const Index row = table.first_positions()[id];
@@ -104,7 +105,7 @@ bool KeyIndex::may_find(std::span<const Reader> keys, size_t begin, size_t count
 void KeyIndex::find(std::span<const Reader> keys, size_t begin, size_t end, Index* rows) const {
   const Buffer<Word> room(encoder_.width() * kBlockRows);
   const Reader representatives(Vector(representatives_), Lane::Int);
-  const Index absent = representatives_.size() - 1;
+  const Index absent = representatives_.empty() ? kNoIndex : representatives_.size() - 1;
   for_blocks(begin, end, [&, words = room.data()](size_t at, size_t count) {
     Index* found = rows + (at - begin);
     if (!may_find(keys, at, count)) return static_cast<void>(std::fill_n(found, count, kNoIndex));
@@ -115,13 +116,14 @@ void KeyIndex::find(std::span<const Reader> keys, size_t begin, size_t end, Inde
     std::fill_n(fits, count, 1);
     encoder_.encode_other(keys, at, count, words, fits);
     if (table_) table_->find(words, count, ids);
-    vectorized([=, hashed = table_.has_value(), fit = +fits, id = +ids] {
-      for (size_t i = 0; i < count; ++i) {
-        const Index number = hashed ? std::min(id[i], absent) : static_cast<Index>(words[i]);
-        id[i] = fit[i] != 0 ? number : absent;
-      }
-    });
-    representatives.gather(ids, count, false, {found});
+    vectorized(
+        [=, hashed = table_.has_value(), fit = +fits, id = +ids, to = absent == kNoIndex ? found : ids] {
+          for (size_t i = 0; i < count; ++i) {
+            const Index number = hashed ? std::min(id[i], absent) : static_cast<Index>(words[i]);
+            to[i] = fit[i] != 0 ? number : absent;
+          }
+        });
+    if (absent != kNoIndex) representatives.gather(ids, count, false, {found});
   });
 }
 

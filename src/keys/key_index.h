@@ -38,7 +38,8 @@ class KeyIndex {
   std::vector<uint32_t> lengths_;  // for each text key, as Reader::lengths gives them
   KeyEncoder encoder_;
   std::optional<KeyTable> table_;
-  Buffer<Index> representatives_;  // by dense key or by number in the table, and then kNoIndex
+  // By dense key or by number in the table, and then kNoIndex. Empty where those numbers are the rows.
+  Buffer<Index> representatives_;
   bool is_unique_ = true;
 };
 

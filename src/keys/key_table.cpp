@@ -15,7 +15,9 @@ Word fold(Word a, Word b) {
 
 Word hash_key(const Word* key, auto width) {
   Word hash = 0;
-  for (size_t word = 0; word < width; word += 2) {
+  const size_t words = width;
+#pragma GCC unroll 4
+  for (size_t word = 0; word < words; word += 2) {
     const Word partner = word + 1 < width ? key[word + 1] : 0;
     hash ^= fold(key[word] ^ (0xd6e8feb86659fd93 * (word + 1)), partner ^ (0x9e3779b97f4a7c15 * (word + 1)));
   }
@@ -30,18 +32,20 @@ size_t probe(const Index* slots, size_t mask, const Word* keys, const Word* key,
   return slot;
 }
 
-// Looks in each key's first slot, without a branch, and lists the keys that are not there.
+// Looks in each key's first slot, without a branch, and lists the keys that are not there. The table has a
+// key.
 size_t glance(const Index* slots, size_t mask, const Word* keys, Index last, const Word* words, size_t count,
               auto width, Index* ids, Index* missed, const Word* upcoming) {
 #pragma GCC unroll 4
   for (size_t i = 0; i < count; ++i)
     ids[i] = slots[(hash_key(words + i * width, width) >> kSlotShift) & mask];
   Bool is_missed[kBlockRows];
+#pragma GCC unroll 4
   for (size_t i = 0; i < count; ++i) {
     __builtin_prefetch(upcoming + i * width);
-    // No comparison may feed the address, or each load would wait for the one before.
-    is_missed[i] = (ids[i] == kNoIndex) |
-                   !same_key(keys + size_t{std::min(ids[i], last)} * width, words + i * width, width);
+    // No comparison may feed the address, or each load would wait for the one before. An empty slot leads to
+    // the last key, whose own first slot is taken.
+    is_missed[i] = !same_key(keys + size_t{std::min(ids[i], last)} * width, words + i * width, width);
   }
   return list_set(is_missed, count, 0, missed);
 }
@@ -78,7 +82,6 @@ void KeyTable::reserve(size_t keys) {
   if (keys <= first_positions_.size()) return;
   const size_t capacity = std::bit_ceil(keys);
   keys_.grow(capacity * width_);
-  if (size_ == 0) std::fill_n(keys_.data(), width_, 0);  // a glance at an empty slot reads the first key
   first_positions_.grow(capacity);
   // Every collision is a mispredicted branch, so tables are sparse for as long as they fit in cache.
   constexpr size_t kSparseKeys = 1 << 17;
@@ -119,9 +122,10 @@ void KeyTable::insert(const Word* words, size_t count, Index position, Index* id
         }
         id[i] = slots[slot];
       };
+      if (size == 0) find_or_add(0, hash_key(first, width));
       size_t misses = 0;
-      if (mostly_hits_) {
-        // A branch that seldom fails costs less than a list.
+      if (mostly_hits_ && width < 4) {
+        // With narrow keys, a branch that seldom fails costs less than a list.
         for (size_t i = 0; i < rows; ++i) {
           __builtin_prefetch(ahead + i * width);
           const Word hash = hash_key(first + i * width, width);
@@ -135,8 +139,7 @@ void KeyTable::insert(const Word* words, size_t count, Index position, Index* id
       } else {
         Index missed[kBlockRows];
         Word hashed[kBlockRows];
-        misses =
-            glance(slots, mask, keys, std::max<size_t>(size, 1) - 1, first, rows, width, id, missed, ahead);
+        misses = glance(slots, mask, keys, size - 1, first, rows, width, id, missed, ahead);
         // The position takes the place of hash bits that choose no slot.
         for (size_t miss = 0; miss < misses; ++miss)
           hashed[miss] =

@@ -46,8 +46,18 @@ struct KeySample {
 };
 
 inline bool same_key(const Word* a, const Word* b, auto width) {
+  using Two [[gnu::vector_size(2 * sizeof(Word)), gnu::aligned(sizeof(Word))]] = Word;
   Word difference = 0;
-  for (size_t word = 0; word < width; ++word) difference |= a[word] ^ b[word];
+  size_t word = 0;
+  if (width >= 4) {
+    Two differences{};
+    const size_t paired = width / 2 * 2;
+#pragma GCC unroll 4
+    for (; word < paired; word += 2)
+      differences |= *reinterpret_cast<const Two*>(a + word) ^ *reinterpret_cast<const Two*>(b + word);
+    difference = differences[0] | differences[1];
+  }
+  for (; word < width; ++word) difference |= a[word] ^ b[word];
   return difference == 0;
 }
 
@@ -59,6 +69,8 @@ void with_words(size_t width, Visit visit) {
     case 2: return visit(std::integral_constant<size_t, 2>());
     case 3: return visit(std::integral_constant<size_t, 3>());
     case 4: return visit(std::integral_constant<size_t, 4>());
+    case 6: return visit(std::integral_constant<size_t, 6>());
+    case 8: return visit(std::integral_constant<size_t, 8>());
     default: return visit(width);
   }
 }

@@ -167,6 +167,20 @@ void find_runs(const Buffer<Bool>& tied, size_t begin, size_t end, size_t limit,
   }
 }
 
+// Most ties turn out to be equal keys, which take one comparison each.
+void sort_by_insertion(std::span<const SortKey> keys, std::span<Index> rows, Bool* tied) {
+  for (size_t i = 1; i < rows.size(); ++i) {
+    size_t place = i;
+    int order = 0;
+    while (place > 0 && (order = compare_rows(keys, rows[place - 1], rows[i])) > 0) --place;
+    if (place < i) {
+      std::rotate(&rows[place], &rows[i], &rows[i] + 1);
+      std::copy_backward(tied + place, tied + i, tied + i + 1);
+    }
+    tied[place] = order == 0;
+  }
+}
+
 void refine(const Arrangement& arrangement, std::span<const SortKey> keys, std::vector<Run> runs) {
   while (!runs.empty()) {
     const Run run = runs.back();
@@ -175,11 +189,7 @@ void refine(const Arrangement& arrangement, std::span<const SortKey> keys, std::
     Index* rows = &arrangement.rows[run.begin];
     Bool* tied = &arrangement.tied[run.begin];
     if (count <= kFewRows && tuning.block_rows > kFewRows) {
-      for (size_t i = 1; i < count; ++i) {
-        for (size_t j = i; j > 0 && compare_rows(keys, rows[j - 1], rows[j]) > 0; --j)
-          std::swap(rows[j - 1], rows[j]);
-      }
-      for (size_t i = 1; i < count; ++i) tied[i] = compare_rows(keys, rows[i - 1], rows[i]) == 0;
+      sort_by_insertion(keys, {rows, count}, tied);
       continue;
     }
     const Packer packer(rows, count, keys);

@@ -11,13 +11,11 @@ namespace shoal {
 
 namespace {
 
-constexpr size_t kLine = 64;
-
 // Whole lines, so the last may overshoot into the next slice's place, or into the slack.
 void copy_slice(std::byte* target, const std::byte* source, size_t bytes, const std::byte* upcoming) {
-  for (size_t at = 0; at < bytes; at += kLine) {
+  for (size_t at = 0; at < bytes; at += kCacheLine) {
     __builtin_prefetch(upcoming + at);
-    std::memcpy(target + at, source + at, kLine);
+    std::memcpy(target + at, source + at, kCacheLine);
   }
   __builtin_prefetch(upcoming + bytes);
 }
@@ -100,8 +98,7 @@ void Partition::finish() {
 
 void Partition::collect(size_t piece, size_t width, const void* split, void* target) const {
   auto source = [=, this](size_t morsel) {
-    return static_cast<const std::byte*>(split) +
-           (morsel * morsel_rows_ + slice(morsel, piece).place) * width;
+    return static_cast<const std::byte*>(split) + slice_begin(morsel, piece) * width;
   };
   vectorized([=, this] {
     auto* next = static_cast<std::byte*>(target);

@@ -42,12 +42,16 @@ class Partition {
     const size_t at = morsel * (pieces_ + 1) + piece;
     return {places_at_[at], arranged_at_[at], places_at_[at + 1] - places_at_[at]};
   }
+  /// Where a slice starts among rows whose morsels are each split in place.
+  size_t slice_begin(size_t morsel, size_t piece) const {
+    return morsel * morsel_rows_ + slice(morsel, piece).place;
+  }
   /// Where a piece starts in the arranged order; `pieces()` gives the end.
   size_t piece_begin(size_t piece) const { return arranged_at_[piece]; }
   const uint16_t* places(size_t row) const { return &places_[row]; }
 
-  /// Brings together one piece's values from an array whose morsels are each split in place. May write 64
-  /// bytes too many.
+  /// Brings together one piece's values from an array whose morsels are each split in place. May write a
+  /// cache line too much.
   void collect(size_t piece, size_t width, const void* split, void* target) const;
 
   /// A column in the arranged order, and back.

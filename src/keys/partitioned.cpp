@@ -49,9 +49,7 @@ Buffer<Index> first_occurrences(std::span<const uint16_t> keys, size_t range) {
       [first = first_of_key.data(), last = keys.size() - 1](size_t i, Index key) { first[key] = last - i; });
   const Buffer<Bool> is_first(keys.size() + 1, 0);
   for_keys(first_of_key.data(), range, [flags = is_first.data()](size_t, Index at) { flags[at] = 1; });
-  Buffer<Index> positions(count_set(is_first.data(), keys.size()));
-  list_set(is_first.data(), keys.size(), 0, positions.data());
-  return positions;
+  return positions_of(is_first.data(), keys.size());
 }
 
 // Past 256 pieces, short slices cost more than larger pieces do, so their number grows slowly: 10^8 rows take
@@ -195,8 +193,7 @@ class Partitioned final : public Grouping {
     table.clear();
     const Buffer<Index> ids(piece.rows());
     auto keys_of = [&, width = split.size() / rows()](size_t morsel) {
-      return &split[(morsel * partition_.morsel_rows() + partition_.slice(morsel, found.piece).place) *
-                    width];
+      return &split[partition_.slice_begin(morsel, found.piece) * width];
     };
     for (size_t morsel = 0; morsel < partition_.morsels(); ++morsel) {
       const Partition::Slice slice = partition_.slice(morsel, found.piece);

@@ -2,11 +2,13 @@
 
 #include <atomic>
 #include <cstring>
+#include <optional>
 
 #include "core/simd.h"
 #include "core/text.h"
 #include "core/text_builder.h"
 #include "core/threads.h"
+#include "keys/grouping.h"
 #include "keys/order.h"
 #include "keys/ranges.h"
 
@@ -137,24 +139,7 @@ class Passenger {
   std::vector<Column> texts_;
 };
 
-}  // namespace
-
-bool is_sorted(std::span<const SortColumn> keys) { return is_sorted(keys, 0, keys[0].values.size()); }
-
-Buffer<Index> sorted_rows(std::span<const SortColumn> keys, size_t begin, size_t end) {
-  if (keys.size() == 1) {
-    if (Buffer<Index> rows = counted_rows(keys[0], begin, end); !rows.empty()) return rows;
-  }
-  std::vector<Vector> holders(keys.size());
-  std::vector<SortKey> whole;
-  for (const SortColumn& key : keys) {
-    const Values values = key.values.read_all(holders[whole.size()], begin, end);
-    whole.push_back({values, key.values.lane(), key.descending, key.nulls_first});
-  }
-  return order_rows(end - begin, nullptr, 1, whole).rows;
-}
-
-std::vector<Column> sorted_columns(std::span<const Column> columns, std::span<const SortColumn> keys) {
+std::vector<Column> sorted_in_ranges(std::span<const Column> columns, std::span<const SortColumn> keys) {
   const size_t rows = keys[0].values.size();
   if (rows <= kFewestPieces * tuning.piece_rows) return take(columns, {sorted_rows(keys, 0, rows)});
   const Partition partition = partition_by_range(keys[0]);
@@ -183,6 +168,74 @@ std::vector<Column> sorted_columns(std::span<const Column> columns, std::span<co
   });
   std::vector<Column> sorted;
   for (const Passenger& passenger : passengers) sorted.push_back(passenger.finish());
+  return sorted;
+}
+
+// Such text is sorted once per value, and only its rank travels with each row.
+bool repeats_its_texts(const Reader& key) {
+  if (key.lane() != Lane::Text || key.size() <= tuning.piece_rows) return false;
+  const Reader sample = key.sample(4 * tuning.block_rows);
+  return 2 * group_rows({sample}, sample.size())->groups() <= sample.size();
+}
+
+struct RankedTexts {
+  /// For each row, how many distinct texts sort before its own. Null is one of them.
+  Column ranks;
+  Reader by_rank;
+};
+
+RankedTexts ranked_texts(SortColumn key) {
+  const GroupingPtr grouping = group_rows({key.values}, key.values.size());
+  key.values = key.values.pick(grouping->first_rows());
+  const Buffer<Index> order = sorted_rows({&key, 1}, 0, grouping->groups());
+  const Buffer<Index> ranks(order.size());
+  for (size_t rank = 0; rank < order.size(); ++rank) ranks[order[rank]] = rank;
+  return {to_column(Vector(ranks).pick(grouping->group_of_row()), arrow::uint32()), key.values.pick(order)};
+}
+
+Column texts_of_ranks(const Reader& ranks, const Reader& by_rank, const Type& type) {
+  return fetch_text(type, ranks.size(), [&](size_t at, size_t count, Output room) {
+    Index own[kBlockRows];
+    return by_rank.gather(ranks.stored(at, count, {own}).as<Index>(), count, false, room);
+  });
+}
+
+}  // namespace
+
+bool is_sorted(std::span<const SortColumn> keys) { return is_sorted(keys, 0, keys[0].values.size()); }
+
+Buffer<Index> sorted_rows(std::span<const SortColumn> keys, size_t begin, size_t end) {
+  if (keys.size() == 1) {
+    if (Buffer<Index> rows = counted_rows(keys[0], begin, end); !rows.empty()) return rows;
+  }
+  std::vector<Vector> holders(keys.size());
+  std::vector<SortKey> whole;
+  for (const SortColumn& key : keys) {
+    const Values values = key.values.read_all(holders[whole.size()], begin, end);
+    whole.push_back({values, key.values.lane(), key.descending, key.nulls_first});
+  }
+  return order_rows(end - begin, nullptr, 1, whole).rows;
+}
+
+std::vector<Column> sorted_columns(std::span<const Column> columns, std::span<const SortColumn> keys) {
+  std::vector<Column> moving(columns.begin(), columns.end());
+  std::vector<SortColumn> plain_keys(keys.begin(), keys.end());
+  std::vector<std::optional<Reader>> texts_by_rank(columns.size());
+  for (SortColumn& key : plain_keys) {
+    if (!repeats_its_texts(key.values)) continue;
+    const auto [ranks, texts] = ranked_texts(key);
+    for (size_t index = 0; index < columns.size(); ++index) {
+      if (columns[index] != key.source) continue;
+      moving[index] = ranks;
+      texts_by_rank[index] = texts;
+    }
+    key = {.values = Reader(ranks), .source = ranks};
+  }
+  std::vector<Column> sorted = sorted_in_ranges(moving, plain_keys);
+  for (size_t index = 0; index < columns.size(); ++index) {
+    if (const auto& texts = texts_by_rank[index])
+      sorted[index] = texts_of_ranks(Reader(sorted[index]), *texts, Type(columns[index]));
+  }
   return sorted;
 }
 

@@ -16,13 +16,19 @@
 namespace shoal {
 namespace {
 
-// Below this, the work is over sooner than planning it would be.
-bool is_tiny(const Plan& plan) {
-  if (std::ranges::any_of(plan.steps, [](const Expr& step) { return !tables_of(step).empty(); }))
-    return false;
-  if (const auto* input = std::get_if<PlanPtr>(&plan.source)) return is_tiny(**input);
-  const auto* frame = std::get_if<Frame>(&plan.source);
-  return frame && frame->rows() <= 4 * kBlockRows;
+// One step that does any work leaves nothing to rewrite, and on a tiny table the work is over sooner than
+// planning it would be, unless a join multiplies the rows.
+bool is_worth_planning(const Plan& plan) {
+  size_t working_steps = 0;
+  bool may_be_large = false;
+  for_each_plan(plan, [&](const Plan& each) {
+    for (const Expr& step : each.steps) {
+      working_steps += is_call(step, "group_by") && is_row_local(step) ? 0 : 1;
+      may_be_large |= !tables_of(step).empty();
+    }
+    if (const auto* frame = std::get_if<Frame>(&each.source)) may_be_large |= frame->rows() > 4 * kBlockRows;
+  });
+  return working_steps > 1 && may_be_large;
 }
 
 // Tables that are in memory already are worked on there, unless a limit is asked for.
@@ -121,7 +127,7 @@ auto in_stages(const Plan& plan, const RunOptions& options, Finish finish) {
 }  // namespace
 
 Frame collect(const Plan& plan, const RunOptions& options) {
-  if (runs_in_memory(plan, options)) return is_tiny(plan) ? run(plan) : run(optimize(plan).plan);
+  if (runs_in_memory(plan, options)) return is_worth_planning(plan) ? run(optimize(plan).plan) : run(plan);
   return in_stages(plan, options, [](Spread rows, Guesses& guesses) {
     Frame frame = collected(std::move(rows));
     guesses.confirm();

@@ -24,7 +24,7 @@ constexpr auto kFilled = [](T value) {
 constexpr auto kFloatOnes = kFilled<Float>(1);
 constexpr auto kIntOnes = kFilled<Int>(1);
 
-class Bundle {
+class Bundle final : public SharedStates {
  public:
   Bundle(const Terms& sums, size_t slots)
       : parts_(sums.size()),
@@ -41,10 +41,11 @@ class Bundle {
       is_float_[part] =
           part < parts_ && !sums[part]->arguments.empty() ? sums_floats(sums[part]) : has_floats;
       columns_[part] = ones(part);
+      gives_int_[part] = part < parts_ && !sums_floats(sums[part]);
     }
   }
 
-  void add(size_t part, Slots slots, const Bool* keep, Inputs arguments, size_t count) {
+  void add(size_t part, Slots slots, const Bool* keep, Inputs arguments, size_t count) override {
     columns_[part] = arguments.empty() ? ones(part) : arguments[0].data;
     if (keep && !masked_.empty()) {
       vectorized([=, from = static_cast<const Int*>(columns_[part]), to = &masked_[part * kBlockRows]] {
@@ -58,12 +59,12 @@ class Bundle {
     width_ == 2 ? add_rows<2>(slots, keep, count) : add_rows<kWidest>(slots, keep, count);
   }
 
-  // The first part merges all, while their lines are in cache.
-  void merge(size_t part, const Bundle& later) {
-    for_blocks(0, part == 0 ? discard_ : 0, [&](size_t begin, size_t count) {
+  void merge(const SharedStates& later) override {
+    const Int* later_states = static_cast<const Bundle&>(later).states_.data();
+    for_blocks(0, discard_, [&](size_t begin, size_t count) {
       for (size_t each = 0; each < parts_; ++each) {
         with_part(each, [&]<class T>(T* states) {
-          const T* others = reinterpret_cast<const T*>(later.states_.data()) + each;
+          const T* others = reinterpret_cast<const T*>(later_states) + each;
           for (size_t slot = begin; slot < begin + count; ++slot)
             states[slot * width_] += others[slot * width_];
         });
@@ -71,13 +72,13 @@ class Bundle {
     });
   }
 
-  void finish(size_t part, Lane lane, const Index* slots, size_t count, Output room) const {
+  void finish(size_t part, const Index* slots, size_t count, Output room) const override {
     with_part(part, [&]<class T>(T* states) {
       auto write = [=, width = width_]<class Result>(Result* results) {
 #pragma GCC unroll 4
         for (size_t i = 0; i < count; ++i) results[i] = static_cast<Result>(states[slots[i] * width]);
       };
-      lane == Lane::Int ? write(room.as<Int>()) : write(room.as<T>());
+      gives_int_[part] ? write(room.as<Int>()) : write(room.as<T>());
     });
   }
 
@@ -142,38 +143,29 @@ class Bundle {
   Buffer<Int> masked_;
   std::array<const void*, kWidest> columns_{};
   std::array<bool, kWidest> is_float_{};
+  std::array<bool, kWidest> gives_int_{};
 };
 
-/// One sum of a bundle. The last one to be given a block adds it for all.
-class BundledSum final : public Reducer {
+class SharingReducer final : public Reducer {
  public:
-  BundledSum(std::shared_ptr<Bundle> bundle, size_t part, Lane lane)
-      : bundle_(std::move(bundle)), part_(part), lane_(lane) {}
+  SharingReducer(std::shared_ptr<SharedStates> states, size_t part)
+      : states_(std::move(states)), part_(part) {}
 
   void add(Slots slots, const Bool* keep, Inputs arguments, size_t count) override {
-    bundle_->add(part_, slots, keep, arguments, count);
+    states_->add(part_, slots, keep, arguments, count);
   }
   void merge(const Reducer& later) override {
-    bundle_->merge(part_, *static_cast<const BundledSum&>(later).bundle_);
+    if (part_ == 0) states_->merge(*static_cast<const SharingReducer&>(later).states_);
   }
   Values finish(const Index* slots, size_t count, Output room) const override {
-    bundle_->finish(part_, lane_, slots, count, room);
+    states_->finish(part_, slots, count, room);
     return {room.data};
   }
 
  private:
-  std::shared_ptr<Bundle> bundle_;
+  std::shared_ptr<SharedStates> states_;
   size_t part_;
-  Lane lane_;
 };
-
-Reducers bundle_sums(const Terms& sums, size_t slots) {
-  const auto bundle = std::make_shared<Bundle>(sums, slots);
-  Reducers reducers;
-  for (const Term sum : sums)
-    reducers.push_back(std::make_unique<BundledSum>(bundle, reducers.size(), sum->type.lane));
-  return reducers;
-}
 
 bool can_share(Term first, Term later) {
   if (first->bundling == Bundling::None || later->bundling == Bundling::None) return false;
@@ -201,9 +193,11 @@ Reducers make_reducers(const Terms& reductions, size_t slots) {
       reducers[first] = (*terms[0]->as<MakeReducer>())(slots);
       continue;
     }
-    Reducers shared =
-        sums ? bundle_sums(terms, slots) : pair_extremes(terms[0]->bundling, terms[1]->bundling, slots);
-    for (size_t part = 0; part < members.size(); ++part) reducers[members[part]] = std::move(shared[part]);
+    const std::shared_ptr<SharedStates> shared =
+        sums ? std::make_shared<Bundle>(terms, slots)
+             : pair_extremes(terms[0]->bundling, terms[1]->bundling, slots);
+    for (size_t part = 0; part < members.size(); ++part)
+      reducers[members[part]] = std::make_unique<SharingReducer>(shared, part);
   }
   return reducers;
 }

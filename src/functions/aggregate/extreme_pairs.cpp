@@ -17,54 +17,43 @@ struct TwoExtremes {
     second.add(y);
   }
   void merge(const TwoExtremes& later) { add(later.first.best, later.second.best); }
-  std::array<Int, 2> result() const { return {first.best, second.best}; }
 };
 
-struct Pair {
-  std::unique_ptr<Reducer> both;
-  std::array<Values, 2> arguments;
-};
-
-/// The second half adds each block, and merges, for both.
-class Half final : public Reducer {
+template <bool kFirstGreatest, bool kSecondGreatest>
+class ExtremePairs final : public SharedStates {
  public:
-  Half(std::shared_ptr<Pair> pair, size_t part) : pair_(std::move(pair)), part_(part) {}
+  explicit ExtremePairs(size_t slots) : states_(slots + 1, State()) {}
 
-  void add(Slots slots, const Bool* keep, Inputs arguments, size_t count) override {
-    pair_->arguments[part_] = arguments[0];
-    if (part_ == 1) pair_->both->add(slots, keep, pair_->arguments, count);
+  void add(size_t part, Slots slots, const Bool* keep, Inputs arguments, size_t count) override {
+    columns_[part] = arguments[0].as<Int>();
+    if (part == 1) add_to_states(std::span(states_), slots, keep, count, columns_[0], columns_[1]);
   }
-  void merge(const Reducer& later) override {
-    if (part_ == 1) pair_->both->merge(*static_cast<const Half&>(later).pair_->both);
+  void merge(const SharedStates& later) override {
+    const State* others = static_cast<const ExtremePairs&>(later).states_.data();
+    for (State& state : states_) state.merge(*others++);
   }
-  Values finish(const Index* slots, size_t count, Output room) const override {
-    std::array<Int, 2> results[kBlockRows];
-    pair_->both->finish(slots, count, {results});
-    for (size_t i = 0; i < count; ++i) room.as<Int>()[i] = results[i][part_];
-    return {room.data};
+  void finish(size_t part, const Index* slots, size_t count, Output room) const override {
+    for (size_t i = 0; i < count; ++i)
+      room.as<Int>()[i] = part == 0 ? states_[slots[i]].first.best : states_[slots[i]].second.best;
   }
 
  private:
-  std::shared_ptr<Pair> pair_;
-  size_t part_;
+  using State = TwoExtremes<kFirstGreatest, kSecondGreatest>;
+
+  Buffer<State> states_;
+  std::array<const Int*, 2> columns_{};
 };
 
 template <bool kFirstGreatest>
-std::unique_ptr<Reducer> two_extremes(Bundling second, size_t slots) {
-  if (second == Bundling::Greatest)
-    return std::make_unique<StateReducer<TwoExtremes<kFirstGreatest, true>>>(slots);
-  return std::make_unique<StateReducer<TwoExtremes<kFirstGreatest, false>>>(slots);
+std::shared_ptr<SharedStates> pair_with(Bundling second, size_t slots) {
+  if (second == Bundling::Greatest) return std::make_shared<ExtremePairs<kFirstGreatest, true>>(slots);
+  return std::make_shared<ExtremePairs<kFirstGreatest, false>>(slots);
 }
 
 }  // namespace
 
-Reducers pair_extremes(Bundling first, Bundling second, size_t slots) {
-  const auto pair = std::make_shared<Pair>();
-  pair->both =
-      first == Bundling::Greatest ? two_extremes<true>(second, slots) : two_extremes<false>(second, slots);
-  Reducers halves;
-  for (const size_t part : {0, 1}) halves.push_back(std::make_unique<Half>(pair, part));
-  return halves;
+std::shared_ptr<SharedStates> pair_extremes(Bundling first, Bundling second, size_t slots) {
+  return first == Bundling::Greatest ? pair_with<true>(second, slots) : pair_with<false>(second, slots);
 }
 
 }  // namespace shoal

@@ -148,7 +148,12 @@ Term value_at_rank(const KeptRows& rows, Term key, size_t position) {
       Int& found = result.data<Int>()[span.group] = 0;
       if (keys.empty()) return;
       const size_t rank = keys.size() - 1 - std::min(position, keys.size() - 1);
-      found = find_rank(keys, rank).at_rank;
+      if (can_place_by_rank(keys.size())) {
+        found = find_rank(keys, rank).at_rank;
+      } else {
+        select_rank(keys, rank);
+        found = keys[rank];
+      }
     });
   });
 }

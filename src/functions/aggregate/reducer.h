@@ -91,6 +91,14 @@ void add_to_one(State& target, const Bool* keep, size_t count, const auto*... va
   target = state;
 }
 
+template <class State>
+void add_to_states(std::span<State> states, Slots slots, const Bool* keep, size_t count,
+                   const auto*... values) {
+  if (slots.uniform) return add_to_one(states[slots.of_row[0]], keep, count, values...);
+  for_states(slots, keep, count, states,
+             [=]([[maybe_unused]] size_t i, State& state) { state.add(values[i]...); });
+}
+
 /// Runs one kind of state for many groups at once.
 template <class State>
 class StateReducer final : public Reducer {
@@ -99,9 +107,7 @@ class StateReducer final : public Reducer {
 
   void add(Slots slots, const Bool* keep, Inputs arguments, size_t count) override {
     with_state_inputs<State>(arguments, [&](const auto*... values) {
-      if (slots.uniform) return add_to_one(states_[slots.of_row[0]], keep, count, values...);
-      for_states(slots, keep, count, std::span(states_),
-                 [=]([[maybe_unused]] size_t i, State& state) { state.add(values[i]...); });
+      add_to_states(std::span(states_), slots, keep, count, values...);
     });
   }
 
@@ -130,8 +136,23 @@ using Reducers = std::vector<std::unique_ptr<Reducer>>;
 /// share their states and one loop.
 Reducers make_reducers(const Terms& reductions, size_t slots);
 
-/// The two reducers for two extremes that bundle, and keep the same rows.
-Reducers pair_extremes(Bundling first, Bundling second, size_t slots);
+/// The states of several reductions side by side, with what a Reducer does for each `part`.
+class SharedStates {
+ public:
+  SharedStates() = default;
+  SharedStates(const SharedStates&) = delete;
+  SharedStates& operator=(const SharedStates&) = delete;
+  virtual ~SharedStates() = default;
+
+  /// The last part to be given a block adds it for all.
+  virtual void add(size_t part, Slots slots, const Bool* keep, Inputs arguments, size_t count) = 0;
+  /// Of all parts.
+  virtual void merge(const SharedStates& later) = 0;
+  virtual void finish(size_t part, const Index* slots, size_t count, Output room) const = 0;
+};
+
+/// For two extremes that bundle, and keep the same rows.
+std::shared_ptr<SharedStates> pair_extremes(Bundling first, Bundling second, size_t slots);
 
 /// The guard for what an aggregate or a window reads: all rows of each group that takes the branch anywhere.
 Term guard_of_groups(Graph& graph);

@@ -6,7 +6,7 @@
 
 #include "core/bits.h"
 #include "core/dictionary.h"
-#include "core/outflow.h"
+#include "core/list_in_order.h"
 #include "core/simd.h"
 #include "core/threads.h"
 #include "exec/context.h"
@@ -82,22 +82,23 @@ Lookup probe(const KeyIndex& index, std::span<const Reader> keys, bool all_rows)
                     [&](size_t begin, size_t end) { index.find(keys, begin, end, &lookup.found[begin]); });
     return lookup;
   }
-  // Each stretch lists its hits, so that few hits take little memory.
-  std::vector<Buffer<Index>> hit_keys(rows / RowMask::stretch_rows() + 1);
+  ListInOrder hits(rows / RowMask::stretch_rows() + 1, rows);
   lookup.rows.emplace(rows, [&](size_t begin, size_t end, Bool* is_hit) {
-    if (!index.may_find(keys, begin, end - begin)) return false;
+    const size_t stretch = begin / RowMask::stretch_rows();
+    if (!index.may_find(keys, begin, end - begin)) {
+      hits.put(stretch, {});
+      return false;
+    }
     Buffer<Index> found(end - begin);
     index.find(keys, begin, end, found.data());
     flag_present(found.data(), found.size(), true, is_hit);
     const Buffer<uint8_t> bits((found.size() + 7) / 8);
     pack_bits(is_hit, found.size(), bits.data());
     found.truncate(compress(sizeof(Index), found.data(), bits.data(), found.size(), found.data()));
-    const Buffer<Index>& hits = hit_keys[begin / RowMask::stretch_rows()] = Buffer<Index>(found.size());
-    stream_copy(hits.data(), found.data(), hits.size() * sizeof(Index), rows * sizeof(Index));
-    finish_streaming();
+    hits.put(stretch, std::move(found));
     return true;
   });
-  lookup.found = joined(hit_keys);
+  lookup.found = hits.whole();
   return lookup;
 }
 
