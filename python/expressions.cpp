@@ -18,9 +18,11 @@ Expr plain_literal(nb::handle value) {
   throw Error(Error::Kind::Query, "This integer does not fit in 64 bits. Write it as a float or a Decimal.");
 }
 
+// Of expressions, and of plain values, since a long list of those should not need a Python object for each.
 Expr list_of(const nb::list& items) {
   std::vector<Expr> values;
-  for (const nb::handle item : items) values.push_back(nb::cast<Expr>(item));
+  for (const nb::handle item : items)
+    values.push_back(nb::isinstance<Expr>(item) ? nb::cast<Expr>(item) : plain_literal(item));
   return list(values);
 }
 

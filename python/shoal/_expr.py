@@ -52,7 +52,12 @@ class Expr(Functions, ArrayLike):
         """Whether the value is one of these. Null for null."""
         if isinstance(values, str):
             raise Error(f"is_in takes a list of values. Write is_in([{values!r}]).")
-        return call("in", self, list(values))
+        if isinstance(values, list):
+            return call("in", self, values)
+
+        from shoal._inputs import to_members
+
+        return call("in", self, to_members(values))
 
     def desc(self) -> Expr:
         """This key in descending order."""
@@ -239,9 +244,7 @@ def to_expr(value: object, role: Role = Role.VALUE) -> Expr:
         items: Any = value
         # A list of members may be long, so plain values take the shortest way.
         plain = (int, float, str) if role is Role.VALUE else (int, float)
-        nodes = [
-            _native.literal(item) if type(item) in plain else to_expr(item, role)._node for item in items
-        ]
+        nodes = [item if type(item) in plain else to_expr(item, role)._node for item in items]
         return Expr(_native.list_of(nodes), False)
 
     from shoal._inputs import to_literal

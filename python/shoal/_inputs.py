@@ -137,14 +137,22 @@ def _with_arrow_dtype(array: Any) -> Any:
     return array.astype(dtype, copy=False)
 
 
+def to_members(values: Any) -> list[Any]:
+    """Arrays of integers and of text give up their values many times faster at once than one by one."""
+    if is_from("numpy", "ndarray", values) and values.ndim == 1 and values.dtype.kind in "iuU":
+        return list(values.tolist())
+    is_arrow = isinstance(values, pa.Array | pa.ChunkedArray)
+    if is_arrow and (pa.types.is_integer(values.type) or values.type in (pa.string(), pa.large_string())):
+        return list(values.to_pylist())
+    return list(values)
+
+
 def to_literal(value: Any) -> _native.Expr:
     if is_from("numpy", "ndarray", value) and value.ndim == 0:
         value = value[()]
     # The long list of an is_in comes through here, and making a column of each value is twenty times slower.
     if is_from("numpy", "generic", value) and value.dtype.kind in "biuf" and value.itemsize <= 8:
         return _native.literal(value.item())
-    if isinstance(value, pa.Int64Scalar | pa.Int32Scalar | pa.StringScalar) and value.is_valid:
-        return _native.literal(value.as_py())
     pandas = sys.modules.get("pandas")
     if pandas and (value is pandas.NA or value is pandas.NaT):
         return _native.literal(None)

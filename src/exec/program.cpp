@@ -1,19 +1,18 @@
 #include "exec/program.h"
 
-#include <unordered_set>
-
 namespace shoal {
 namespace {
 
 // The roots and all that they depend on through steps that `descends` accepts, arguments first.
 template <class Descends>
 Terms closure(Terms open, Descends descends) {
-  std::unordered_set<Term> seen;
+  std::vector<bool> seen(open.empty() ? 0 : std::ranges::max(open, {}, &Node::id)->id + 1);
   Terms found;
   while (!open.empty()) {
     const Term term = open.back();
     open.pop_back();
-    if (!seen.insert(term).second) continue;
+    if (seen[term->id]) continue;
+    seen[term->id] = true;
     found.push_back(term);
     if (descends(term)) std::ranges::copy(term->dependencies(), std::back_inserter(open));
   }

@@ -22,6 +22,8 @@ Terms Node::dependencies() const {
 }
 
 Term Graph::intern(std::string key, Node node) {
+  constexpr size_t kUsualBytes = 64;
+  key.reserve(key.size() + kUsualBytes);
   append_bytes(key, key.size());
   key += node.type.arrow->fingerprint();
   append_bytes(key, node.type.levels.get());

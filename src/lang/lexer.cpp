@@ -37,7 +37,9 @@ class Lexer {
 
  private:
   char peek(size_t ahead = 0) const { return at_ + ahead < source_.size() ? source_[at_ + ahead] : '\0'; }
-  bool sees(std::string_view text) const { return source_.substr(at_).starts_with(text); }
+  bool sees(std::string_view text) const {
+    return peek() == text[0] && source_.substr(at_).starts_with(text);
+  }
   bool accept(std::string_view text) {
     const bool seen = sees(text);
     if (seen) at_ += text.size();

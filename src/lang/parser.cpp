@@ -92,7 +92,7 @@ class Parser {
   void items_until(std::string_view close, ReadItem read_item) {
     while (!accept(close)) {
       read_item();
-      if (!sees(close)) expect(",", fmt::format("a comma or {}", close));
+      if (!sees(close) && !accept(",")) expect(",", fmt::format("a comma or {}", close));
     }
   }
 
