@@ -1,12 +1,10 @@
 #include "keys/encoder.h"
 
 #include <array>
-#include <atomic>
 #include <unordered_set>
 
 #include "core/simd.h"
 #include "core/text.h"
-#include "core/threads.h"
 
 namespace shoal {
 namespace {
@@ -174,8 +172,12 @@ void KeyEncoder::append(Field field) {
   fields_.push_back(std::move(field));
 }
 
-bool KeyEncoder::hashes_text() const {
-  return std::ranges::any_of(fields_, [](const Field& field) { return field.form == Form::HashedText; });
+std::vector<size_t> KeyEncoder::hashed_keys() const {
+  std::vector<size_t> hashed;
+  for (const Field& field : fields_) {
+    if (field.form == Form::HashedText) hashed.push_back(field.key);
+  }
+  return hashed;
 }
 
 void KeyEncoder::write(const Field& field, Values values, size_t count, Word* words, Bool* fits) const {
@@ -303,44 +305,6 @@ bool KeyEncoder::encode_other_dense(const Reader& key, size_t begin, size_t coun
     for (size_t i = 0; i < count; ++i) room[i] = values[i] - least <= span ? values[i] - least : beyond;
   });
   return true;
-}
-
-bool KeyEncoder::confirms(std::span<const Reader> keys, const Index* partners) const {
-  std::atomic<bool> confirmed = true;
-  for (const Field& field : fields_) {
-    if (field.form != Form::HashedText) continue;
-    // Side by side, the fitted texts may fit the cache.
-    const Reader& fitted = keys_[field.key];
-    const Vector texts(Lane::Text, fitted.size());
-    Arena arena;
-    parallel_ranges(fitted.size(), 16 * kBlockRows, [&](size_t begin, size_t end) {
-      Block block;
-      for_blocks(begin, end, [&](size_t at, size_t count) {
-        texts.write(at, count, fitted.read(at, count, block.room()), Storage::View);
-      });
-      arena.keep_all({texts.data<Text>() + begin, end - begin});
-    });
-    parallel_ranges(keys.front().size(), kMorselRows, [&, theirs = texts.values()](size_t begin, size_t end) {
-      constexpr size_t kAhead = 16;
-      Block own;
-      for_blocks(begin, end, [&](size_t at, size_t count) {
-        const auto* mine = keys[field.key].read(at, count, own.room()).as<Text>();
-        const Index* partner = partners + at;
-        bool all_same = true;
-        for (size_t i = 0; i < count; ++i) {
-          prefetch_after(mine[i]);
-          if (i + 2 * kAhead < count && partner[i + kAhead] != kNoIndex) {
-            __builtin_prefetch(theirs.as<Text>() + partner[i + 2 * kAhead]);
-            prefetch_text(theirs.as<Text>()[partner[i + kAhead]]);
-          }
-          if (partner[i] != kNoIndex && theirs.has(partner[i]))
-            all_same &= same_long_text(mine[i], theirs.as<Text>()[partner[i]]);
-        }
-        if (!all_same) confirmed = false;
-      });
-    });
-  }
-  return confirmed;
 }
 
 }  // namespace shoal

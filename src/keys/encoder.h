@@ -13,7 +13,7 @@ constexpr Word kSignBit = Word{1} << 63;
 
 /// Turns each row's keys into a few words that are equal exactly when the keys are. Integers are packed by
 /// their range, and short text is its own bytes, after any prefix that a sample shares. Long text is hashed,
-/// which `confirms` then has to check.
+/// which HashedTexts then has to confirm.
 class KeyEncoder {
  public:
   /// What `encode` throws at a text that is unlike the sample.
@@ -33,7 +33,8 @@ class KeyEncoder {
   size_t width() const { return width_; }
   /// If the keys pack into one word, how many values that can have; else 0.
   Word range() const { return range_; }
-  bool hashes_text() const;
+  /// Positions in `keys()`.
+  std::vector<size_t> hashed_keys() const;
 
   /// Writes one block, row after row.
   void encode(size_t begin, size_t count, Word* words) const;
@@ -45,9 +46,6 @@ class KeyEncoder {
   /// A faster way for one 32-bit key whose range fits an Index, which gives `range()` for the unlike rows.
   /// Returns whether it applies.
   bool encode_other_dense(const Reader& key, size_t begin, size_t count, Index* room) const;
-
-  /// Whether each row of `keys` has the same hashed text as the fitted row `partners[row]`, if it has one.
-  bool confirms(std::span<const Reader> keys, const Index* partners) const;
 
  private:
   enum class Form : uint8_t { Packed, NullFlag, Whole, ShortText, HashedText };

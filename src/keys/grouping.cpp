@@ -6,6 +6,7 @@
 #include "core/column.h"
 #include "core/errors.h"
 #include "core/threads.h"
+#include "keys/hashed_texts.h"
 #include "keys/order.h"
 #include "keys/strategies.h"
 
@@ -41,8 +42,9 @@ GroupingPtr choose_strategy(const std::vector<Reader>& columns, GroupingHints hi
 
 // Hashed text must equal that of its group's first row.
 bool is_confirmed(const KeyEncoder& encoder, const Grouping& grouping) {
-  return !encoder.hashes_text() || grouping.groups() == grouping.rows() ||
-         encoder.of_rows(grouping.first_rows()).confirms(encoder.keys(), grouping.group_of_row().data());
+  return encoder.hashed_keys().empty() || grouping.groups() == grouping.rows() ||
+         HashedTexts(encoder.of_rows(grouping.first_rows()))
+             .confirm(encoder.keys(), grouping.group_of_row().data());
 }
 
 }  // namespace

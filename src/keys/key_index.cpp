@@ -36,11 +36,7 @@ std::optional<KeyIndex> KeyIndex::build(const std::vector<Reader>& keys, const B
       range <= std::min<Word>(std::max<Word>(kSmallRange, 8 * rows), kNoIndex)) {
     index.index_directly(usable);
   } else if (rows <= kMostHashedRows) {
-    try {
-      index.index_by_hash(usable);
-    } catch (const KeyEncoder::Stray&) {
-      return build(keys, usable, attempt + 1);
-    }
+    if (!index.index_by_hash(usable)) return build(keys, usable, attempt + 1);
   } else {
     return std::nullopt;
   }
@@ -77,22 +73,28 @@ void KeyIndex::index_directly(const Bool* usable) {
   is_unique_ = repeats == 0;
 }
 
-void KeyIndex::index_by_hash(const Bool* usable) {
+bool KeyIndex::index_by_hash(const Bool* usable) try {
   KeyTable& table = table_.emplace(encoder_.width());
+  const HashedTexts& hashed = hashed_.emplace(encoder_);
   const Buffer<Word> words(encoder_.width() * kBlockRows);
-  Index ids[kBlockRows];
+  bool is_exact = true;
   for_blocks(0, encoder_.rows(), [&](size_t at, size_t count) {
+    Index firsts[kBlockRows];
     encoder_.encode(at, count, words.data());
-    table.insert(words.data(), count, at, ids);
-    for (size_t i = 0; i < count; ++i)
-      is_unique_ &= table.first_positions()[ids[i]] == at + i || (usable && usable[at + i] == 0);
+    table.insert(words.data(), count, at, firsts);
+    gather(sizeof(Index), table.first_positions().data(), firsts, count, firsts);
+    for (size_t i = 0; i < count; ++i) is_unique_ &= firsts[i] == at + i || (usable && usable[at + i] == 0);
+    is_exact &= hashed.confirm(encoder_.keys(), at, count, firsts);
   });
-  if (usable == nullptr && is_unique_) return;
+  if (usable == nullptr && is_unique_) return is_exact;
   representatives_ = Buffer<Index>(table.size() + 1, kNoIndex);
   for (size_t id = 0; id < table.size(); ++id) {
     const Index row = table.first_positions()[id];
     if (usable == nullptr || usable[row] != 0) representatives_[id] = row;
   }
+  return is_exact;
+} catch (const KeyEncoder::Stray&) {
+  return false;
 }
 
 bool KeyIndex::may_find(std::span<const Reader> keys, size_t begin, size_t count) const {
@@ -124,6 +126,7 @@ void KeyIndex::find(std::span<const Reader> keys, size_t begin, size_t end, Inde
           }
         });
     if (absent != kNoIndex) representatives.gather(ids, count, false, {found});
+    if (hashed_) hashed_->confirm(keys, at, count, found);
   });
 }
 

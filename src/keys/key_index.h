@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "keys/hashed_texts.h"
 #include "keys/key_table.h"
 
 namespace shoal {
@@ -17,11 +18,6 @@ class KeyIndex {
 
   /// Whether no two usable rows have the same keys.
   bool is_unique() const { return is_unique_; }
-  /// Whether what `find` gives stands only once `confirms` has checked it.
-  bool needs_confirming() const { return encoder_.hashes_text(); }
-  bool confirms(std::span<const Reader> keys, const Index* found) const {
-    return encoder_.confirms(keys, found);
-  }
 
   /// A quick look that can rule out a whole block of rows.
   bool may_find(std::span<const Reader> keys, size_t begin, size_t count) const;
@@ -33,11 +29,13 @@ class KeyIndex {
  private:
   KeyIndex(const std::vector<Reader>& keys, uint64_t attempt);
   void index_directly(const Bool* usable);
-  void index_by_hash(const Bool* usable);
+  /// Returns false if the encoding turns out not to tell these keys apart.
+  bool index_by_hash(const Bool* usable);
 
   std::vector<uint32_t> lengths_;  // for each text key, as Reader::lengths gives them
   KeyEncoder encoder_;
   std::optional<KeyTable> table_;
+  std::optional<HashedTexts> hashed_;
   // By dense key or by number in the table, and then kNoIndex. Empty where those numbers are the rows.
   Buffer<Index> representatives_;
   bool is_unique_ = true;

@@ -138,14 +138,10 @@ Lookup look_up(std::vector<KeyColumns> keys, const Bool* usable, bool all_rows) 
   }
   const std::optional<KeyIndex> index = KeyIndex::build(small, usable);
   if (!index) return look_up_by_grouping(keys, usable);
-  const bool confirms = index->needs_confirming();
-  Lookup lookup = probe(*index, large, all_rows || confirms);
+
+  Lookup lookup = probe(*index, large, all_rows);
   lookup.is_unique = index->is_unique();
   if (!lookup.is_unique) lookup.own = probe(*index, small, true).found;
-  if (confirms && !(index->confirms(large, lookup.found.data()) &&
-                    (lookup.is_unique || index->confirms(small, lookup.own.data())))) {
-    return look_up_by_grouping(keys, usable);
-  }
   note([&] {
     return fmt::format("keys matched through {} of {}", index->describe(),
                        counted(keys[0].small->length(), "row"));
