@@ -9,7 +9,10 @@
 #include <nanobind/stl/vector.h>
 
 #include "bindings.h"
+#include "core/column.h"
 #include "core/errors.h"
+#include "core/hidden_values.h"
+#include "core/views.h"
 
 namespace shoal::python {
 namespace {
@@ -51,7 +54,9 @@ nb::capsule export_stream(const Table& table, nb::handle /*requested_schema*/) {
 }
 
 Table without_rows(const std::shared_ptr<arrow::Schema>& schema) {
-  return Table(unwrap(arrow::Table::MakeEmpty(schema)));
+  arrow::ChunkedArrayVector columns;
+  for (const auto& field : schema->fields()) columns.push_back(no_rows(field->type()));
+  return Table(arrow::Table::Make(schema, std::move(columns), 0));
 }
 
 template <class Options>
@@ -112,6 +117,12 @@ void bind_eager(nb::module_& module) {
       .def("groups", &Table::groups, AsWork())
       .def("first_value",
            [](const Table& table) { return literal(unwrap(table.to_arrow()->column(0)->GetScalar(0))); })
+      .def(
+          "without_hidden_values",
+          [](const Table& table) { return Table(without_hidden_values(*table.to_arrow())); }, AsWork())
+      .def(
+          "without_inner_views",
+          [](const Table& table) { return Table(without_inner_views(*table.to_arrow())); }, AsWork())
       .def("to_text", print<&Table::to_text>)
       .def("to_html", print<&Table::to_html>);
 

@@ -36,7 +36,7 @@ def apply(function: Callable[..., Any], /, *columns: Name, by_row: bool = False)
 def _columns_of(table: _native.Table) -> list[pa.ChunkedArray]:
     import pyarrow as pa
 
-    columns: list[pa.ChunkedArray] = pa.table(table).columns
+    columns: list[pa.ChunkedArray] = pa.table(table.without_inner_views()).columns
     return columns
 
 

@@ -88,6 +88,9 @@ def to_column(values: Any) -> pa.ChunkedArray:
         raise TypeError(f"a column is a sequence of values, not {type(values).__name__}")
     if hasattr(values, "__arrow_c_stream__") and not is_from("pandas", "Series", values):
         return pa.chunked_array(values)
+    if is_from("pandas", "IntervalIndex", getattr(getattr(values, "dtype", None), "categories", None)):
+        # Bins become labels, as those of Shoal's own cut are. Arrow's intervals cannot be keys, or be stored.
+        values = sys.modules["pandas"].Categorical(values).rename_categories(str)
     if isinstance(values, Iterator):
         values = list(values)
     if isinstance(values, list | tuple):
@@ -104,15 +107,10 @@ def to_column(values: Any) -> pa.ChunkedArray:
 def _with_whole_times(values: Any, array: pa.Array) -> pa.Array:
     """Arrow takes the first time's type for all, and would drop a later one's hours, zone or nanoseconds."""
     times = [value for value, valid in zip(values, array.is_valid().to_pylist(), strict=True) if valid]
-    if (
-        len(
-            {
-                (hasattr(time, "year"), hasattr(time, "hour"), not getattr(time, "tzinfo", None))
-                for time in times
-            }
-        )
-        > 1
-    ):
+    kinds = {
+        (hasattr(time, "year"), hasattr(time, "hour"), not getattr(time, "tzinfo", None)) for time in times
+    }
+    if len(kinds) > 1:
         raise TypeError("it mixes dates, times with a zone, times without one, or other values")
     if any(getattr(time, "nanosecond", 0) for time in times):
         return pa.array(values, pa.timestamp("ns", array.type.tz))

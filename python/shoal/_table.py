@@ -199,7 +199,7 @@ class Table(_Described["Table", _native.Table]):
         from shoal._outputs import to_numpy
 
         with converting("These columns do not make an array"):
-            return to_numpy(self.to_arrow(), structured)
+            return to_numpy(self._table, structured)
 
     def to_pandas(self) -> pd.DataFrame:
         """A copy, in which integers and booleans with nulls get pandas' nullable types."""
@@ -207,7 +207,7 @@ class Table(_Described["Table", _native.Table]):
         from shoal._outputs import to_pandas
 
         with converting("These columns do not make a pandas frame"):
-            return to_pandas(self.to_arrow())
+            return to_pandas(self._table)
 
     def to_polars(self) -> pl.DataFrame:
         """A Polars frame, which shares the columns whose layout it has."""
@@ -266,7 +266,7 @@ class Table(_Described["Table", _native.Table]):
         from shoal._outputs import to_bytes
 
         with converting("This table cannot be pickled"):
-            return _unpickle, (to_bytes(self.to_arrow()), self.group_keys)
+            return _unpickle, (to_bytes(self._table.without_hidden_values()), self.group_keys)
 
 
 def _imported(data: object, columns: Sequence[str] | None) -> _native.Table:

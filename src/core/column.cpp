@@ -2,6 +2,7 @@
 
 #include <arrow/array/array_base.h>
 #include <arrow/array/array_decimal.h>
+#include <arrow/array/concatenate.h>
 #include <arrow/array/util.h>
 #include <arrow/compute/api_vector.h>
 #include <arrow/compute/cast.h>
@@ -80,6 +81,13 @@ Column chain(const std::vector<Column>& columns) {
   for (const Column& column : columns)
     chunks.insert(chunks.end(), column->chunks().begin(), column->chunks().end());
   return std::make_shared<arrow::ChunkedArray>(std::move(chunks), columns.front()->type());
+}
+
+Array in_one_piece(const Column& column) {
+  if (column->num_chunks() == 1) return column->chunk(0);
+  // Unlike Arrow's empty arrays, its arrays of nulls have exactly the type that is asked for.
+  return unwrap(column->num_chunks() == 0 ? arrow::MakeArrayOfNull(column->type(), 0)
+                                          : arrow::Concatenate(column->chunks()));
 }
 
 Column null_column(const DataType& type, size_t rows) {

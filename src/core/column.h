@@ -26,11 +26,16 @@ struct Selection {
 Column take(const Column& column, const Selection& selection);
 std::vector<Column> take(std::span<const Column> columns, const Selection& selection);
 
+/// The same through Arrow's builders, which is slow.
+Column take_by_building(const Column& column, const Selection& selection);
+
 /// Whether a column's rows can be moved as the values that a Reader stores, and rebuilt by `to_column`.
 bool moves_as_values(const Column& column);
 
 /// The columns end to end. They have one type.
 Column chain(const std::vector<Column>& columns);
+
+std::shared_ptr<arrow::Array> in_one_piece(const Column& column);
 
 Column null_column(const DataType& type, size_t rows);
 inline Column no_rows(const DataType& type) {

@@ -3,8 +3,8 @@
 #include <atomic>
 
 #include <arrow/array/array_base.h>
-#include <arrow/array/concatenate.h>
 #include <arrow/array/util.h>
+#include <arrow/extension_type.h>
 
 #include "core/array.h"
 #include "core/column.h"
@@ -72,6 +72,14 @@ bool texts_only_rise(const Reader& levels) {
 
 }  // namespace
 
+bool holds_dictionary(const arrow::DataType& type) {
+  if (type.id() == arrow::Type::EXTENSION)
+    return holds_dictionary(*static_cast<const arrow::ExtensionType&>(type).storage_type());
+  return type.id() == arrow::Type::DICTIONARY || std::ranges::any_of(type.fields(), [](const auto& field) {
+           return holds_dictionary(*field->type());
+         });
+}
+
 bool shares_levels(const Column& column) {
   return std::ranges::all_of(column->chunks(), [&](const Array& chunk) {
     const auto& first = column->chunk(0)->data()->dictionary;
@@ -98,12 +106,8 @@ Column with_distinct_levels(const Column& column) {
   const DistinctValues distinct = distinct_values(levels);
   if (shared && distinct.first_rows.size() == static_cast<size_t>(entries->length())) return column;
 
-  Type type(column->type(), take(entries, {distinct.first_rows}));
-  if (type.levels->num_chunks() != 1) {
-    type.levels = std::make_shared<arrow::ChunkedArray>(
-        type.levels->num_chunks() == 0 ? unwrap(arrow::MakeEmptyArray(entries->type()))
-                                       : unwrap(arrow::Concatenate(type.levels->chunks())));
-  }
+  Type type(column->type(),
+            std::make_shared<arrow::ChunkedArray>(in_one_piece(take(entries, {distinct.first_rows}))));
   if (width_of(type.storage) < 4 && distinct.first_rows.size() > size_t{1}
                                                                      << (8 * width_of(type.storage) - 1)) {
     type =

@@ -4,6 +4,9 @@
 
 namespace shoal {
 
+/// At any depth.
+bool holds_dictionary(const arrow::DataType& type);
+
 /// Whether all chunks of a dictionary column have the very same dictionary.
 bool shares_levels(const Column& column);
 

@@ -17,20 +17,6 @@
 namespace shoal {
 namespace {
 
-// Arrow's `take` lacks some types, such as lists of text views. Its builders know them all.
-Column take_by_building(const Column& column, const Selection& selection) {
-  const auto builder = unwrap(arrow::MakeBuilderExactIndex(column->type()));
-  const arrow::ChunkResolver resolver(column->chunks());
-  std::vector<arrow::ArraySpan> chunks;
-  for (const Array& chunk : column->chunks()) chunks.emplace_back(*chunk->data());
-  for (const Index row : selection.rows) {
-    const auto place = resolver.Resolve(row == kNoIndex ? 0 : row);
-    check(row == kNoIndex ? builder->AppendNull()
-                          : builder->AppendArraySlice(chunks[place.chunk_index], place.index_in_chunk, 1));
-  }
-  return std::make_shared<arrow::ChunkedArray>(unwrap(builder->Finish()));
-}
-
 Column take_opaque(const Column& column, const Selection& selection) {
   if (column->type()->id() == arrow::Type::EXTENSION) {
     return as_type(take(extension_storage(column), selection), column->type());
@@ -41,6 +27,7 @@ Column take_opaque(const Column& column, const Selection& selection) {
     if (selection.rows[i] == kNoIndex) indices.valid()[i] = 0;
   }
   auto taken = arrow::compute::Take(column, to_column(indices, arrow::uint32()));
+  // Arrow's `take` lacks some types, such as lists of text views.
   if (taken.status().IsNotImplemented()) return take_by_building(column, selection);
   return unwrap(std::move(taken)).chunked_array();
 }
@@ -98,6 +85,19 @@ class PlainTaker {
 };
 
 }  // namespace
+
+Column take_by_building(const Column& column, const Selection& selection) {
+  const auto builder = unwrap(arrow::MakeBuilderExactIndex(column->type()));
+  const arrow::ChunkResolver resolver(column->chunks());
+  std::vector<arrow::ArraySpan> chunks;
+  for (const Array& chunk : column->chunks()) chunks.emplace_back(*chunk->data());
+  for (const Index row : selection.rows) {
+    const auto place = resolver.Resolve(row == kNoIndex ? 0 : row);
+    check(row == kNoIndex ? builder->AppendNull()
+                          : builder->AppendArraySlice(chunks[place.chunk_index], place.index_in_chunk, 1));
+  }
+  return std::make_shared<arrow::ChunkedArray>(unwrap(builder->Finish()));
+}
 
 std::vector<Column> take(std::span<const Column> columns, const Selection& selection) {
   const size_t rows = selection.rows.size();

@@ -62,7 +62,7 @@ Type::Type(const Column& column) : Type(column->type()) {
   if (!is(Family::Dictionary)) return;
   const auto& values = static_cast<const arrow::DictionaryType&>(*arrow).value_type();
   levels = std::make_shared<arrow::ChunkedArray>(
-      column->num_chunks() == 0 ? unwrap(arrow::MakeEmptyArray(values))
+      column->num_chunks() == 0 ? unwrap(arrow::MakeArrayOfNull(values, 0))
                                 : arrow::MakeArray(column->chunk(0)->data()->dictionary));
 }
 

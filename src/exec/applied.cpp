@@ -17,12 +17,6 @@ struct UserFunction {
   bool by_row;
 };
 
-std::shared_ptr<arrow::Array> in_one_piece(const Column& column) {
-  if (column->num_chunks() == 1) return column->chunk(0);
-  return unwrap(column->num_chunks() == 0 ? arrow::MakeEmptyArray(column->type())
-                                          : arrow::Concatenate(column->chunks()));
-}
-
 Buffer<Index> inverse(const Buffer<Index>& rows) {
   Buffer<Index> places(rows.size());
   for (size_t place = 0; place < rows.size(); ++place) places[rows[place]] = place;

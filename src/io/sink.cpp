@@ -22,6 +22,11 @@ int checked(int result) {
 
 }  // namespace
 
+std::filesystem::path draft_beside(const std::filesystem::path& target) {
+  return target.parent_path() /
+         fmt::format("{}{:x}", kDraftPrefix, static_cast<uint64_t>(arrow::internal::GetRandomSeed()));
+}
+
 Sink::Sink(const std::string& path) {
   using arrow::internal::FileDescriptor;
   if (path == "-" || path == "/dev/stdout") {
@@ -39,8 +44,7 @@ Sink::Sink(const std::string& path) {
   std::error_code error;
   target_ = exists ? std::filesystem::canonical(path, error) : std::filesystem::absolute(path, error);
   if (error) fail_data("{}", error.message());
-  draft_ = target_.parent_path() /
-           fmt::format(".shoal-{:x}", static_cast<uint64_t>(arrow::internal::GetRandomSeed()));
+  draft_ = draft_beside(target_);
   file_ = FileDescriptor(open_draft());
   // Some file systems have no permissions to keep, so this may fail.
   if (exists) fchmod(file_.fd(), existing.st_mode & kPermissionBits);

@@ -8,6 +8,10 @@
 
 namespace shoal::io {
 
+constexpr std::string_view kDraftPrefix = ".shoal-";
+/// A fresh name in the same directory, from which a rename cannot fail halfway.
+std::filesystem::path draft_beside(const std::filesystem::path& target);
+
 /// An output that takes the place of `path` on `commit`, and otherwise leaves no trace.
 /// Standard output (`-`), pipes and devices cannot be replaced, so they get the bytes as they come.
 /// A terminal gets control characters as escapes.

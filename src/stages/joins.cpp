@@ -121,8 +121,7 @@ class RowJoin {
     if (right.bytes() > left.stages->largest_group() && right_keys_.empty()) {
       fail_data(
           "{}: With no equality in on, the right table has to be in memory. It takes about {}, and {}. Allow "
-          "more "
-          "memory, add an equality, or swap the tables.",
+          "more memory, add an equality, or swap the tables.",
           step_.node().name, show_bytes(right.bytes()), left.stages->show_largest_group());
     }
     note(

@@ -3,112 +3,14 @@
 #include "core/errors.h"
 #include "core/watch.h"
 #include "exec/context.h"
-#include "exec/evaluation.h"
-#include "functions/aggregate/merging.h"
-#include "functions/registry.h"
+#include "graph/graph.h"
 #include "plan/files.h"
 #include "plan/steps.h"
-#include "stages/hoisting.h"
 #include "stages/strategies.h"
+#include "stages/sweeps.h"
 
 namespace shoal {
 namespace {
-
-/// The aggregates that one sweep over the rows can give.
-struct Sweep {
-  // Definitions: of the states from rows, of states from states, and of the results from states.
-  Arguments starts;
-  Arguments merges;
-  Arguments results;
-};
-
-struct Sweeps {
-  std::vector<Sweep> sweeps;
-  /// The step's arguments, with the results' names in place of the aggregates.
-  Arguments rest;
-  Names results;
-  bool needs_row_order = false;
-  bool may_fail_needlessly = false;
-};
-
-struct CannotMerge {};
-
-bool looks_at_other_rows(const Expr& part) {
-  if (part.node().kind != Syntax::Call || part.node().expansion) return false;
-  const std::string_view kind = Registry::instance().kind_of(part.node().name);
-  return kind == "aggregate" || kind == "window" || part.node().name == "apply_by_row";
-}
-
-class SweepPlanner {
- public:
-  SweepPlanner(const Frame& shape, std::function<std::string()> fresh_name)
-      : shape_(shape), fresh_name_(std::move(fresh_name)) {}
-
-  Sweeps plan(const Expr& step) {
-    if (!is_any_call(step, {"summarize", "mutate", "select", "filter", "filter_groups"})) throw CannotMerge();
-    Arguments arguments = step.node().arguments;
-    // These become a filter's conditions, which must have a value per row.
-    for (Argument& argument : arguments) {
-      if (is_call(step, "filter_groups") && argument.name.empty())
-        argument.value = disguised(argument.value, argument.value && call("n") > 0);
-    }
-    planned_.rest = Hoister(looks_at_other_rows, std::bind_front(&SweepPlanner::hoist, this))
-                        .rewritten(call(step.node().name, arguments), shape_);
-    if (planned_.sweeps.empty()) planned_.sweeps.emplace_back();
-    return planned_;
-  }
-
- private:
-  Expr hoist(const Hoister::Found& found) {
-    if (Registry::instance().kind_of(found.call.node().name) != "aggregate") throw CannotMerge();
-    const Expr aggregate = with_definitions(found.call, found.earlier);
-    planned_.may_fail_needlessly |= found.is_in_branch;
-    const auto [entry, is_new] = known_.try_emplace(aggregate.encode());
-    if (is_new) entry->second = add(aggregate);
-    return col(entry->second);
-  }
-
-  std::string add(const Expr& aggregate) {
-    size_t level = 0;
-    for (const std::string& name : names_in(aggregate)) {
-      if (levels_.contains(name)) level = std::max(level, levels_.at(name) + 1);
-    }
-    Evaluation evaluation(shape_);
-    const DataType type = evaluation.column(evaluation.bind(aggregate))->type();
-    const std::optional<Merging> merging = merging_of(aggregate, type, fresh_name_);
-    if (!merging) throw CannotMerge();
-    planned_.needs_row_order |= merging->needs_row_order;
-    planned_.may_fail_needlessly |= merging->may_fail_needlessly;
-
-    planned_.sweeps.resize(std::max(planned_.sweeps.size(), level + 1));
-    Sweep& sweep = planned_.sweeps[level];
-    for (const auto& [name, start, merge] : merging->states) {
-      sweep.starts.emplace_back(name, disguised(aggregate, start));
-      sweep.merges.emplace_back(name, disguised(aggregate, merge));
-    }
-    const std::string& name = planned_.results.emplace_back(fresh_name_());
-    sweep.results.emplace_back(name, disguised(aggregate, merging->result));
-    levels_.emplace(name, level);
-    shape_ = shape_.with({{name, no_rows(type)}});
-    return name;
-  }
-
-  Frame shape_;
-  std::function<std::string()> fresh_name_;
-  Sweeps planned_;
-  std::map<std::string, std::string> known_;
-  std::map<std::string, size_t> levels_;
-};
-
-std::optional<Sweeps> trial_sweeps(const Expr& step, const Frame& shape) try {
-  const Override silent(trace, nullptr);
-  return SweepPlanner(shape, [count = 0]() mutable { return "·trial " + std::to_string(++count); })
-      .plan(step);
-} catch (const CannotMerge&) {
-  return std::nullopt;
-} catch (const Blame&) {  // a constant that fails, taken out of a branch that guarded it
-  return std::nullopt;
-}
 
 Spread summarized(Spread rows, const Arguments& definitions) {
   const Names keys = rows.shape.keys();
@@ -116,7 +18,7 @@ Spread summarized(Spread rows, const Arguments& definitions) {
 }
 
 // A row per group with the sweep's results. The parts' states are merged whenever they have doubled.
-Spread swept(Spread rows, const Sweep& sweep, bool is_scattered) {
+Spread swept(Spread rows, const MergingSweep& sweep, bool is_scattered) {
   Stages& stages = *rows.stages;
   const double input_bytes = rows.bytes();
   const double most = stages.most_at_once(input_bytes);
@@ -182,7 +84,8 @@ Spread run_sweeps(Spread rows, const Expr& step, Sweeps planned) {
   auto ordered = [&](Spread spread) { return in_bucket ? spread : in_order(std::move(spread)); };
   const bool summarizes = is_call(step, "summarize");
   std::vector<Spread> found;
-  for (const Sweep& sweep : std::span(planned.sweeps).first(planned.sweeps.size() - (summarizes ? 1 : 0))) {
+  for (const MergingSweep& sweep :
+       std::span(planned.sweeps).first(planned.sweeps.size() - (summarizes ? 1 : 0))) {
     rows = ordered(std::move(rows));
     found.push_back(ordered(swept(rows, sweep, false)));
     rows = with_results(std::move(rows), found.back(), keys);
@@ -199,7 +102,7 @@ Spread run_sweeps(Spread rows, const Expr& step, Sweeps planned) {
     });
   });
   for (Argument& definition : planned.rest) definition.name = name_of(definition);
-  Sweep& last = planned.sweeps.back();
+  MergingSweep& last = planned.sweeps.back();
   if (found.empty()) std::ranges::copy(planned.rest, std::back_inserter(last.results));
   if (planned.needs_row_order) rows = ordered(std::move(rows));
   const bool is_scattered = rows.is_numbered() && !in_bucket;
@@ -238,7 +141,7 @@ bool merges(const Expr& step, const Frame& shape) { return trial_sweeps(step, sh
 Spread streamed(const Spread& rows, const Expr& step) {
   const Override silent(trace, nullptr);
   return run_sweeps(rows, step,
-                    SweepPlanner(rows.shape, std::bind_front(&Stages::fresh_name, rows.stages)).plan(step));
+                    plan_sweeps(step, rows.shape, std::bind_front(&Stages::fresh_name, rows.stages)));
 }
 
 std::optional<Spread> streamed_if_best(Spread& rows, const Expr& step) {

@@ -1,9 +1,8 @@
 #include "stages/part_files.h"
 
-#include <arrow/util/io_util.h>
-
 #include "core/errors.h"
 #include "io/format.h"
+#include "io/sink.h"
 
 namespace shoal {
 namespace {
@@ -32,8 +31,7 @@ PartFiles::PartFiles(const Destination& destination, size_t parts)
     if (!target_.has_filename()) target_ = target_.parent_path();
     extension_ = extension_for(target_, options_.format);
     refuse_other_contents();
-    draft_ = target_.parent_path() /
-             fmt::format(".shoal-{:x}", static_cast<uint64_t>(arrow::internal::GetRandomSeed()));
+    draft_ = io::draft_beside(target_);
     fs::create_directory(draft_);
     if (fs::exists(target_)) {
       const fs::perms own = fs::status(target_).permissions();
@@ -76,7 +74,7 @@ void PartFiles::refuse_other_contents() const {
   if (!fs::exists(target_) || fs::is_regular_file(target_)) return;
   for (const fs::directory_entry& entry : fs::directory_iterator(target_)) {
     const std::string name = entry.path().filename().string();
-    if (name.starts_with(".shoal-")) continue;  // a draft of a worker that was lost
+    if (name.starts_with(io::kDraftPrefix)) continue;  // a draft of a worker that was lost
     const size_t end = name.find_first_not_of("0123456789", kPrefix.size());
     if (!entry.is_regular_file() || !name.starts_with(kPrefix) || end == kPrefix.size() ||
         name.find('.') != end)

@@ -44,8 +44,7 @@ void refuse_what_cannot_travel(const Plan& plan) {
       if (!calls(step, {"apply", "apply_by_row"})) continue;
       fail_query(
           "{}: apply cannot be distributed, since its function lives in this process. Write the function so "
-          "that it "
-          "can be traced, or leave out cluster.",
+          "that it can be traced, or leave out cluster.",
           step.node().name);
     }
   });

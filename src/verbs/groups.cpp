@@ -100,8 +100,7 @@ Frame subgroups(const Frame& frame, const std::vector<Expr>& keys) {
 void add_grouping_verbs(Verbs& verbs) {
   verbs.add("group_by(key = e.., order = \"original\")",
             "Groups the rows, in place of any earlier grouping. The orders \"cluster\" and \"sort\" first "
-            "move the rows "
-            "as those verbs do.",
+            "move the rows as those verbs do.",
             group_by);
   verbs.add("ungroup()", "Removes the grouping.",
             [](const VerbCall& call) { return call.frame.grouped_by({}); });

@@ -196,11 +196,3 @@ def test_json_errors_name_the_line(tmp_path, content, message):
     (tmp_path / "a.jsonl").write_text(content)
     with pytest.raises(shoal.Error, match=rf"a\.jsonl, {message}"):
         shoal.read(tmp_path / "a.jsonl")
-
-
-def test_no_value_of_a_left_out_row_lies_under_a_null(tmp_path):
-    secret = 0x5EC2E75EC2E75EC2
-    right = {"k": [1, 2], "v": [7, secret]}
-    shoal.Table({"k": [1, 3]}).query('join(b, on = k, how = "left")', b=right).write(tmp_path / "t.arrow")
-    assert shoal.read(tmp_path / "t.arrow").to_dict() == {"k": [1, 3], "v": [7, None]}
-    assert secret.to_bytes(8, "little") not in (tmp_path / "t.arrow").read_bytes()

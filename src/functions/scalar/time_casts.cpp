@@ -294,14 +294,12 @@ void add_time_casts(Registry& registry) {
                   "The date in text like \"2024-01-31\", or a timestamp's day in its zone. Unless strict, "
                   "other text gives null.",
                   to_date);
-  registry.scalar(
-      "timestamp(x, zone = null, *, unit = null, ambiguous = \"error\", strict = true)",
-      "The time in text like \"2024-01-31 09:30\", or a date's midnight, in \"s\", \"ms\", \"us\" (the usual "
-      "unit) or \"ns\". With a zone, a time that has none is taken as local to it, and one that has a zone "
-      "is "
-      "shown in it. Where the clocks skip or repeat a time, ambiguous may be \"earlier\", \"later\" or "
-      "\"null\".",
-      to_timestamp);
+  registry.scalar("timestamp(x, zone = null, *, unit = null, ambiguous = \"error\", strict = true)",
+                  "The time in text like \"2024-01-31 09:30\", or a date's midnight, in \"s\", \"ms\", "
+                  "\"us\" (the usual unit) or \"ns\". With a zone, a time that has none is taken as local to "
+                  "it, and one that has a zone is shown in it. Where the clocks skip or repeat a time, "
+                  "ambiguous may be \"earlier\", \"later\" or \"null\".",
+                  to_timestamp);
   registry.scalar("local_time(x)", "What the clocks in a timestamp's zone show, as a timestamp with no zone.",
                   [](Call& call) { return local_time(call.get("x", to_moment)); });
   registry.scalar("time_of_day(x)", "The time in text like \"09:30\", or a timestamp's time in its zone.",

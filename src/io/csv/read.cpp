@@ -11,6 +11,7 @@
 #include "core/errors.h"
 #include "core/threads.h"
 #include "io/csv/files.h"
+#include "io/csv/type_names.h"
 #include "io/csv/values.h"
 #include "io/scan.h"
 #include "io/text.h"

@@ -1,10 +1,8 @@
 #include "io/csv/readings.h"
 
 #include <algorithm>
-#include <cstdio>
 #include <cstring>
 #include <limits>
-#include <map>
 
 #include <arrow/array/array_base.h>
 #include <arrow/array/util.h>
@@ -68,7 +66,7 @@ ArrayPointer to_text(Cells cells) {
     copy_text(next, cell.text());
     next += cell.size;
   }
-  return make_array(arrow::utf8(), cells, nulls, is_text, {offsets, bytes});
+  return make_array(arrow::utf8(), cells, nulls, is_text, {offsets, arrow::SliceBuffer(bytes, 0, size)});
 }
 
 struct NoShortcut {
@@ -324,41 +322,6 @@ Readings readings_for(const TypePointer& type, const ReadOptions& options, bool 
   }
   readings.push_back(any_text());
   return readings;
-}
-
-TypePointer type_named(const std::string& name) {
-  std::map<std::string, TypePointer> types = {
-      {"text", arrow::utf8()},
-      {"str", arrow::utf8()},
-      {"string", arrow::utf8()},
-      {"int", arrow::int64()},
-      {"integer", arrow::int64()},
-      {"float", arrow::float64()},
-      {"float64", arrow::float64()},
-      {"double", arrow::float64()},
-      {"float32", arrow::float32()},
-      {"bool", arrow::boolean()},
-      {"boolean", arrow::boolean()},
-      {"date", arrow::date32()},
-      {"time", arrow::time64(TimeUnit::MICRO)},
-      {"timestamp", arrow::timestamp(TimeUnit::MICRO)},
-      {"datetime", arrow::timestamp(TimeUnit::MICRO)},
-  };
-  for (const TypePointer& type : arrow::IntTypes()) types.emplace(type->name(), type);
-  const std::string word = lowered(name);
-  if (const auto found = types.find(word); found != types.end()) return found->second;
-  int precision = 0;
-  int scale = 0;
-  size_t length = 0;
-  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): two digits always fit
-  if (std::sscanf(word.c_str(), "decimal(%2d ,%2d )%zn", &precision, &scale, &length) == 2 &&
-      length == word.size() && scale >= 0 && scale <= precision) {
-    if (const auto type = arrow::Decimal128Type::Make(precision, scale); type.ok()) return *type;
-  }
-  fail_query(
-      "The option types has no type {}. Use text, int, float, bool, date, time, timestamp, decimal(10, 2), "
-      "or a width like int32.",
-      excerpt(name));
 }
 
 }  // namespace shoal::io::csv

@@ -35,7 +35,4 @@ Readings readings_for_any_type(const ReadOptions& options, bool points_may_group
 Readings readings_for(const std::shared_ptr<arrow::DataType>& type, const ReadOptions& options,
                       bool points_may_group);
 
-/// The type that the option `types` means by a name.
-std::shared_ptr<arrow::DataType> type_named(const std::string& name);
-
 }  // namespace shoal::io::csv

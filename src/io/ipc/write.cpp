@@ -1,7 +1,4 @@
-#include <cstring>
-
 #include <arrow/array/array_dict.h>
-#include <arrow/extension_type.h>
 #include <arrow/ipc/dictionary.h>
 #include <arrow/ipc/writer.h>
 #include <arrow/record_batch.h>
@@ -10,35 +7,11 @@
 #include "core/column.h"
 #include "core/dictionary.h"
 #include "core/errors.h"
+#include "core/hidden_values.h"
 #include "io/formats.h"
 
 namespace shoal::io {
 namespace {
-
-// This format stores what lies under a null, which may be a value from a row that the result left out.
-Column with_blank_nulls(const Column& column) {
-  const Type type(column);
-  if (column->null_count() == 0 || type.lane == Lane::Text || !moves_as_values(column)) return column;
-  const Reader reader(column);
-  const Vector blanked(type.storage, reader.size());
-  Block block;
-  for_blocks(0, reader.size(), [&](size_t at, size_t count) {
-    const Values values = reader.stored(at, count, block.room());
-    blanked.write(at, count, values, type.storage);
-    for (size_t i = 0; i < count; ++i) {
-      if (!values.has(i)) std::memset(blanked.at(at + i), 0, blanked.width());
-    }
-  });
-  return to_column(blanked, type);
-}
-
-bool holds_dictionary(const arrow::DataType& type) {
-  if (type.id() == arrow::Type::EXTENSION)
-    return holds_dictionary(*static_cast<const arrow::ExtensionType&>(type).storage_type());
-  return type.id() == arrow::Type::DICTIONARY || std::ranges::any_of(type.fields(), [](const auto& field) {
-           return holds_dictionary(*field->type());
-         });
-}
 
 class StreamWriter final : public FormatWriter {
  public:
@@ -46,9 +19,7 @@ class StreamWriter final : public FormatWriter {
       : writer_(unwrap(arrow::ipc::MakeStreamWriter(&output, schema))) {}
 
   void append(const arrow::Table& table) override {
-    arrow::ChunkedArrayVector columns = table.columns();
-    for (Column& column : columns) column = with_blank_nulls(column);
-    check(writer_->WriteTable(*arrow::Table::Make(table.schema(), columns, table.num_rows())));
+    check(writer_->WriteTable(*without_hidden_values(table)));
   }
 
   void finish() override { check(writer_->Close()); }
@@ -63,18 +34,17 @@ class FileWriter final : public FormatWriter {
   FileWriter(OutputStream& output, const std::shared_ptr<arrow::Schema>& schema)
       : writer_(unwrap(arrow::ipc::internal::MakePayloadFileWriter(&output, schema))),
         schema_(schema),
-        mapper_(*schema),
-        levels_(unwrap(arrow::RecordBatch::MakeEmpty(schema))->columns()) {
+        mapper_(*schema) {
+    for (const auto& field : schema->fields()) levels_.push_back(in_one_piece(no_rows(field->type())));
     check(writer_->Start());
     write([&](auto* payload) { return arrow::ipc::GetSchemaPayload(*schema, settings_, mapper_, payload); });
   }
 
   void append(const arrow::Table& table) override {
-    arrow::ChunkedArrayVector columns = table.columns();
+    arrow::ChunkedArrayVector columns = without_hidden_values(table)->columns();
     for (size_t index = 0; index < columns.size(); ++index) {
       if (holds_dictionary(*columns[index]->type()))
         columns[index] = with_known_levels(columns[index], levels_[index]);
-      columns[index] = with_blank_nulls(columns[index]);
     }
     arrow::TableBatchReader batches(arrow::Table::Make(schema_, columns, table.num_rows()));
     for (const auto& batch : unwrap(batches.ToRecordBatches())) {

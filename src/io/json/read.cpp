@@ -6,120 +6,13 @@
 #include "core/column.h"
 #include "core/errors.h"
 #include "core/threads.h"
+#include "io/json/guesses.h"
 #include "io/json/parse.h"
 #include "io/text.h"
 
 namespace shoal::io {
 namespace json {
 namespace {
-
-using Field = std::shared_ptr<arrow::Field>;
-using Fields = arrow::FieldVector;
-
-// The fields with `change` applied to each type that has no children. It may drop one by giving null.
-Fields with_leaves(const Fields& fields, const std::function<DataType(const DataType&, bool in_list)>& change,
-                   bool in_list = false) {
-  Fields result;
-  for (const Field& field : fields) {
-    const arrow::Type::type id = field->type()->id();
-    const Fields children = with_leaves(field->type()->fields(), change, id == arrow::Type::LIST);
-    const DataType type = id == arrow::Type::STRUCT ? arrow::struct_(children)
-                          : id != arrow::Type::LIST ? change(field->type(), in_list)
-                          : children.empty()        ? nullptr
-                                                    : arrow::list(children.front());
-    if (type) result.push_back(field->WithType(type));
-  }
-  return result;
-}
-
-// Arrow takes text that looks like a date for a timestamp, and drops its zone.
-DataType without_timestamp(const DataType& type, bool /*in_list*/) {
-  return type->id() == arrow::Type::TIMESTAMP ? arrow::utf8() : type;
-}
-
-// Arrow miscounts the nulls that a list starts with, unless it is given a type.
-DataType with_typed_items(const DataType& type, bool in_list) {
-  return in_list && type->id() == arrow::Type::NA ? arrow::utf8() : type;
-}
-
-// With this, only what no wider type would take is an error.
-DataType widest(const DataType& type, bool /*in_list*/) {
-  if (type->id() == arrow::Type::NA) return nullptr;
-  return type->id() == arrow::Type::INT64 ? arrow::float64() : type;
-}
-
-// Fields that take the values of both, if there are any.
-std::optional<Fields> merged(Fields fields, const Fields& others) {
-  std::map<std::string, size_t> index_of;
-  for (const Field& field : fields) index_of.emplace(field->name(), index_of.size());
-  for (const Field& other : others) {
-    const size_t index = index_of.emplace(other->name(), index_of.size()).first->second;
-    if (index == fields.size()) fields.push_back(other);
-    Field& field = fields[index];
-    const arrow::Type::type own = field->type()->id();
-    const arrow::Type::type theirs = other->type()->id();
-    if (own == arrow::Type::NA || (own == arrow::Type::INT64 && theirs == arrow::Type::DOUBLE)) {
-      field = other;
-    } else if (own == theirs && arrow::is_nested(own)) {
-      const auto children = merged(field->type()->fields(), other->type()->fields());
-      if (!children) return std::nullopt;
-      field = field->WithType(own == arrow::Type::LIST ? arrow::list(children->front())
-                                                       : arrow::struct_(*children));
-    } else if (own != theirs && theirs != arrow::Type::NA &&
-               (own != arrow::Type::DOUBLE || theirs != arrow::Type::INT64)) {
-      return std::nullopt;
-    }
-  }
-  return fields;
-}
-
-// What is tried in turn for a column in which floats round an integer. The last one gives up.
-const std::vector<DataType>& exact_types() {
-  static const std::vector<DataType> types = {
-      nullptr, arrow::uint64(), arrow::decimal128(arrow::Decimal128Type::kMaxPrecision, 0), nullptr};
-  return types;
-}
-
-// JSON has no dates, so a column of ISO dates or times is taken for one.
-const std::vector<DataType>& types_of_text() {
-  using arrow::TimeUnit;
-  static const std::vector<DataType> types = {arrow::date32(),
-                                              arrow::timestamp(TimeUnit::MICRO),
-                                              arrow::timestamp(TimeUnit::MICRO, "UTC"),
-                                              arrow::timestamp(TimeUnit::NANO),
-                                              arrow::timestamp(TimeUnit::NANO, "UTC"),
-                                              arrow::utf8()};
-  return types;
-}
-
-// What the rows so far have shown.
-struct Guesses {
-  Fields fields;                         // as JSON itself tells them apart
-  std::map<std::string, uint8_t> exact;  // the first of `exact_types` that no row has refuted
-  std::map<std::string, uint8_t> text;   // the same for `types_of_text`
-
-  static uint8_t step(const std::map<std::string, uint8_t>& steps, const std::string& column) {
-    const auto found = steps.find(column);
-    return found == steps.end() ? 0 : found->second;
-  }
-
-  std::shared_ptr<arrow::Schema> to_parse() const {
-    Fields parsed = with_leaves(fields, with_typed_items);
-    for (Field& field : parsed) {
-      if (const DataType& type = exact_types()[step(exact, field->name())]) field = field->WithType(type);
-    }
-    return arrow::schema(parsed);
-  }
-
-  std::shared_ptr<arrow::Schema> schema() const {
-    Fields result = to_parse()->fields();
-    for (Field& field : result) {
-      if (field->type()->id() == arrow::Type::STRING)
-        field = field->WithType(types_of_text()[step(text, field->name())]);
-    }
-    return arrow::schema(result);
-  }
-};
 
 class JsonLinesReader final : public FormatReader {
  public:
@@ -261,11 +154,10 @@ class JsonLinesReader final : public FormatReader {
 
   TablePointer revise(const Objects& objects, const std::optional<Names>& columns) {
     const auto inferred = objects.parse(arrow::schema({}));
-    const auto wider = inferred.ok()
-                           ? merged(known_.fields, with_leaves((*inferred)->fields(), without_timestamp))
-                           : std::nullopt;
+    const auto wider =
+        inferred.ok() ? merged(known_.fields, without_timestamps((*inferred)->fields())) : std::nullopt;
     if (!wider) {
-      objects.parse_or_fail(arrow::schema(with_leaves(known_.fields, widest)));
+      objects.parse_or_fail(arrow::schema(widened(known_.fields)));
       objects.parse_or_fail(known_.to_parse());
     }
     known_.fields = wider.value_or(known_.fields);

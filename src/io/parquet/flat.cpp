@@ -5,165 +5,14 @@
 #include <limits>
 
 #include <arrow/array/data.h>
-#include <arrow/array/util.h>
 #include <arrow/buffer.h>
 #include <arrow/type_traits.h>
-#include <parquet/column_page.h>
-#include <parquet/column_reader.h>
 
-#include "core/array.h"
-#include "core/errors.h"
-#include "core/simd.h"
 #include "core/text.h"
-#include "io/parquet/runs.h"
+#include "io/parquet/pages.h"
 
 namespace shoal::io {
 namespace {
-
-using parquet::Encoding;
-
-Text take(Text& bytes, size_t size) {
-  if (size > bytes.size()) fail_data("A page is cut short.");
-  const Text taken(bytes.data(), size);
-  bytes.remove_prefix(size);
-  return taken;
-}
-
-Text take_sized(Text& bytes) {
-  uint32_t size = 0;
-  std::memcpy(&size, take(bytes, sizeof(size)).data(), sizeof(size));
-  return take(bytes, size);
-}
-
-// The values of some rows of one page, without the nulls.
-struct Stored {
-  size_t count;
-  Text* plain;              // the rest of the page, to take them from, unless there are
-  const uint32_t* indices;  // into the dictionary
-};
-
-// Walks the pages and their nulls. A subclass builds the values.
-class FlatCursor : public ColumnCursor {
- public:
-  FlatCursor(std::unique_ptr<parquet::PageReader> pages, DataType type, bool has_levels)
-      : type_(std::move(type)), pages_(std::move(pages)), has_levels_(has_levels) {}
-
-  arrow::ArrayVector next(int64_t rows) final {
-    constexpr int64_t kChunkRows = 1 << 17;
-    arrow::ArrayVector chunks;
-    for (; rows > 0; rows -= kChunkRows) chunks.push_back(next_chunk(std::min(rows, kChunkRows)));
-    return chunks;
-  }
-
- protected:
-  virtual void set_dictionary(Text plain, size_t count) = 0;
-  virtual void start(size_t rows) = 0;
-  /// Adds the rows from `row` on. `valid` has a flag for each, unless none is null.
-  virtual void add(const Stored& stored, size_t row, std::span<const Bool> valid) = 0;
-  /// Adds the buffers, and whatever else the array needs.
-  virtual void finish(arrow::ArrayData& data) = 0;
-
-  const DataType& type() const { return type_; }
-
- private:
-  Array next_chunk(size_t rows) {
-    start(rows);
-    Buffer<Bool> valid;
-    size_t values = 0;
-    for (size_t row = 0; row < rows;) {
-      while (page_rows_ == 0) turn_page();
-      const size_t count = std::min(page_rows_, rows - row);
-      size_t present = count;
-      if (level_ != nullptr) {
-        if (valid.empty()) valid = Buffer<Bool>(rows, 1);
-        std::copy_n(level_, count, &valid[row]);
-        present = std::count(level_, level_ + count, 1);
-        level_ += count;
-      }
-      add({present, &plain_, index_}, row,
-          present < count ? std::span(&valid[row], count) : std::span<Bool>());
-      if (index_ != nullptr) index_ += present;
-      values += present;
-      page_rows_ -= count;
-      row += count;
-    }
-    const auto bitmap = values < rows ? to_bitmap(valid.data(), rows).to_arrow() : nullptr;
-    const auto data = arrow::ArrayData::Make(type_, static_cast<int64_t>(rows), {bitmap},
-                                             static_cast<int64_t>(rows - values));
-    finish(*data);
-    return arrow::MakeArray(data);
-  }
-
-  void turn_page() {
-    page_ = pages_->NextPage();
-    if (!page_) fail_data("A column has fewer rows than its row group.");
-    plain_ = Text(*page_->buffer());
-    if (page_->type() == parquet::PageType::DICTIONARY_PAGE) {
-      const auto& page = static_cast<const parquet::DictionaryPage&>(*page_);
-      const bool is_plain =
-          page.encoding() == Encoding::PLAIN || page.encoding() == Encoding::PLAIN_DICTIONARY;
-      if (!is_plain || page.num_values() < 0 || page.num_values() > page.size()) throw UnusualPage();
-      set_dictionary(plain_, dictionary_size_ = page.num_values());
-      return;
-    }
-    const auto& page = static_cast<const parquet::DataPage&>(*page_);
-    // The levels and indices of a page are unpacked at once.
-    constexpr int32_t kMostRows = 1 << 21;
-    if (page.num_values() < 0 || page.num_values() > kMostRows) throw UnusualPage();
-    page_rows_ = page.num_values();
-    if (page_rows_ == 0) return;
-    const size_t present = read_levels();
-    index_ = nullptr;
-    if (page.encoding() == Encoding::PLAIN || present == 0) return;
-    if (page.encoding() != Encoding::RLE_DICTIONARY && page.encoding() != Encoding::PLAIN_DICTIONARY)
-      throw UnusualPage();
-    const auto bits = static_cast<uint8_t>(take(plain_, 1).front());
-    index_ = unpacked(plain_, bits, present, dictionary_size_, indices_);
-  }
-
-  // Returns how many of the page's rows are not null.
-  size_t read_levels() {
-    level_ = nullptr;
-    Text runs;
-    if (page_->type() == parquet::PageType::DATA_PAGE_V2) {
-      const auto& page = static_cast<const parquet::DataPageV2&>(*page_);
-      take(plain_, page.repetition_levels_byte_length());
-      runs = take(plain_, page.definition_levels_byte_length());
-    } else if (has_levels_) {
-      if (static_cast<const parquet::DataPageV1&>(*page_).definition_level_encoding() != Encoding::RLE)
-        throw UnusualPage();
-      runs = take_sized(plain_);
-    }
-    if (!has_levels_ || starts_with_ones(runs, page_rows_)) return page_rows_;
-    level_ = unpacked(runs, 1, page_rows_, 2, levels_);
-    return std::count(level_, level_ + page_rows_, 1);
-  }
-
-  static const uint32_t* unpacked(Text runs, int bits, size_t count, size_t limit, Buffer<uint32_t>& room) {
-    if (room.size() < count + kRunSlack) room = Buffer<uint32_t>(count + kRunSlack);
-    decode_runs(runs, bits, {room.data(), count});
-    const uint32_t largest = vectorized([numbers = room.data(), count] {
-      uint32_t most = 0;
-      for (size_t index = 0; index < count; ++index) most = std::max(most, numbers[index]);
-      return most;
-    });
-    if (largest >= limit) fail_data("A page is damaged.");
-    return room.data();
-  }
-
-  DataType type_;
-  std::unique_ptr<parquet::PageReader> pages_;
-  bool has_levels_;
-  size_t dictionary_size_ = 0;
-  Buffer<uint32_t> levels_;
-  Buffer<uint32_t> indices_;
-  // What is left of the page.
-  std::shared_ptr<parquet::Page> page_;
-  size_t page_rows_ = 0;
-  Text plain_;
-  const uint32_t* level_ = nullptr;  // null if no row is
-  const uint32_t* index_ = nullptr;  // null if the values are plain
-};
 
 // Moves the first `count` values to the rows that are valid. A null gets zero.
 template <class T>
@@ -204,7 +53,7 @@ class NumberCursor : public FlatCursor {
 
  private:
   static void copy_plain(Text& plain, size_t count, Word* values) {
-    std::ranges::copy(take(plain, count * sizeof(Word)), reinterpret_cast<char*>(values));
+    std::ranges::copy(take_bytes(plain, count * sizeof(Word)), reinterpret_cast<char*>(values));
   }
 
   Buffer<Word> dictionary_;

@@ -6,7 +6,9 @@
 #include <arrow/type_traits.h>
 #include <parquet/column_reader.h>
 #include <parquet/size_statistics.h>
+#include <parquet/statistics.h>
 
+#include "core/column.h"
 #include "core/errors.h"
 #include "core/threads.h"
 #include "io/formats.h"
@@ -41,6 +43,22 @@ double mean_text_bytes(parquet::ParquetFileReader& file, int group, int leaf) {
   double bytes = 0;
   for (const parquet::ByteArray& value : std::span(values).first(count)) bytes += value.len;
   return count == 0 ? 0 : bytes / static_cast<double>(count);
+}
+
+// Arrow fails on the nulls of a list of fixed size, unless it reads it as a plain list.
+bool may_hold_null_fixed_lists(const parquet::RowGroupMetaData& group,
+                               const parquet::arrow::SchemaField& field) {
+  if (field.field->type()->storage_id() != arrow::Type::FIXED_SIZE_LIST || !field.field->nullable())
+    return false;
+  const auto statistics = group.ColumnChunk(leaves_of(field).front())->statistics();
+  return !statistics || !statistics->HasNullCount() || statistics->null_count() > 0;
+}
+
+std::shared_ptr<parquet::FileMetaData> without_arrow_types(const parquet::FileMetaData& footer) {
+  const std::shared_ptr<parquet::FileMetaData> plain =
+      parquet::FileMetaDataBuilder::Make(footer.schema(), parquet::default_writer_properties())->Finish();
+  plain->AppendRowGroups(footer);
+  return plain;
 }
 
 // An offset is a row of the file.
@@ -97,7 +115,21 @@ class ParquetReader final : public FormatReader {
           std::clamp<int64_t>(static_cast<int64_t>(rows.end - rows.begin), 1, kLargestBatch));
       for (Piece& piece : pieces) resume(piece);
       paused_.clear();
-      parallel_for(pieces.size(), [&](size_t index) { read_piece(file, pieces[index]); });
+      auto needs_plain_lists = [&](const Piece& piece) {
+        return may_hold_null_fixed_lists(*footer_->RowGroup(piece.group),
+                                         file->manifest().schema_fields[piece.field]);
+      };
+      const File plain = std::ranges::any_of(pieces, needs_plain_lists)
+                             ? open(source, without_arrow_types(*footer_))
+                             : nullptr;
+      parallel_for(pieces.size(), [&](size_t index) {
+        Piece& piece = pieces[index];
+        if (!plain || !needs_plain_lists(piece)) return read_piece(file, piece);
+        read_piece(plain, piece);
+        piece.chunks = as_type(std::make_shared<arrow::ChunkedArray>(piece.chunks),
+                               file->manifest().schema_fields[piece.field].field->type())
+                           ->chunks();
+      });
       source.release(source.text());
 
       std::vector<arrow::ArrayVector> chunks(fields.size());
@@ -147,15 +179,19 @@ class ParquetReader final : public FormatReader {
     return schema;
   }
 
-  File open(const Source& source) {
+  File open(const Source& source, const std::shared_ptr<parquet::FileMetaData>& footer) const {
     parquet::ReaderProperties file_properties;
     file_properties.set_page_checksum_verification(true);
     parquet::ArrowReaderProperties properties;
     properties.set_pre_buffer(false);  // the bytes are at hand, and its cache is not safe across threads
     properties.set_coerce_int96_timestamp_unit(int96_unit_.value_or(arrow::TimeUnit::NANO));
     parquet::arrow::FileReaderBuilder builder;
-    check(builder.Open(std::make_shared<arrow::io::BufferReader>(source.bytes), file_properties, footer_));
-    File file = unwrap(builder.properties(properties)->Build());
+    check(builder.Open(std::make_shared<arrow::io::BufferReader>(source.bytes), file_properties, footer));
+    return unwrap(builder.properties(properties)->Build());
+  }
+
+  File open(const Source& source) {
+    File file = open(source, footer_);
     if (footer_) return file;
     const auto footer = file->parquet_reader()->metadata();
     // Some writers leave the file's own row count at zero, so the row groups are asked.

@@ -8,8 +8,11 @@
 #include <parquet/size_statistics.h>
 #include <parquet/statistics.h>
 
+#include "core/dictionary.h"
 #include "core/errors.h"
+#include "core/hidden_values.h"
 #include "core/threads.h"
+#include "core/views.h"
 #include "io/formats.h"
 #include "io/parquet/encode.h"
 
@@ -41,10 +44,9 @@ void describe(const parquet::ColumnChunkMetaData& leaf, int64_t shift,
 // apart, and the file is put together here.
 class ParquetWriter final : public FormatWriter {
  public:
-  ParquetWriter(OutputStream& output, std::shared_ptr<arrow::Schema> schema,
-                std::optional<Compression> compression)
+  ParquetWriter(OutputStream& output, const arrow::Schema& schema, std::optional<Compression> compression)
       : output_(output),
-        schema_(std::move(schema)),
+        schema_(without_inner_views(schema)),
         compression_(compression),
         footer_(empty_footer(*schema_)) {
     check(output_.Write(parquet::kParquetMagic, sizeof(parquet::kParquetMagic)));
@@ -52,6 +54,29 @@ class ParquetWriter final : public FormatWriter {
 
   void append(const arrow::Table& table) override {
     if (table.num_rows() == 0) return;
+    arrow::ChunkedArrayVector columns = table.columns();
+    // Of the values that no row has, this format stores only levels.
+    for (Column& column : columns) {
+      if (holds_dictionary(*column->type())) column = without_hidden_values(column);
+    }
+    add_to_groups(
+        *without_inner_views(*arrow::Table::Make(table.schema(), std::move(columns), table.num_rows())));
+  }
+
+  void finish() override {
+    if (!open_.empty()) close_group();
+    while (!closed_.empty() || !encoded_.empty()) advance();
+    parquet::WriteFileMetaData(*footer_, &output_);
+  }
+
+ private:
+  struct Group {
+    TablePointer rows;
+    int64_t count;
+    std::vector<EncodedColumn> columns;
+  };
+
+  void add_to_groups(const arrow::Table& table) {
     const int64_t bytes =
         arrow::util::ReferencedBufferSize(table).ValueOr(arrow::util::TotalBufferSize(table));
     const double row_bytes =
@@ -76,19 +101,6 @@ class ParquetWriter final : public FormatWriter {
     if (!open_.empty() && arrow::util::TotalBufferSize(table) > 2 * kGroupBytes) close_group();
     if (!closed_.empty()) advance();
   }
-
-  void finish() override {
-    if (!open_.empty()) close_group();
-    while (!closed_.empty() || !encoded_.empty()) advance();
-    parquet::WriteFileMetaData(*footer_, &output_);
-  }
-
- private:
-  struct Group {
-    TablePointer rows;
-    int64_t count;
-    std::vector<EncodedColumn> columns;
-  };
 
   void close_group() {
     closed_.push_back({concatenated(std::exchange(open_, {}), schema_), std::exchange(open_rows_, 0),
@@ -158,7 +170,7 @@ class ParquetWriter final : public FormatWriter {
 std::unique_ptr<FormatWriter> parquet_writer(OutputStream& output,
                                              const std::shared_ptr<arrow::Schema>& schema,
                                              std::optional<Compression> compression) {
-  return std::make_unique<ParquetWriter>(output, schema, compression);
+  return std::make_unique<ParquetWriter>(output, *schema, compression);
 }
 
 }  // namespace shoal::io

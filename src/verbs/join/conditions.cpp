@@ -70,8 +70,7 @@ JoinCondition read_condition(const Frame& left, const Frame& right, const Expr& 
     if (found == std::end(kComparisons) || node.arguments.size() != 2) {
       fail_query(
           "on takes a name, a comparison of a left column with a right one (==, <, <=, >, >=), or a list of "
-          "them, "
-          "such as [site, t >= start, t < stop].");
+          "them, such as [site, t >= start, t < stop].");
     }
     condition.comparison = found->second;
     auto is_only_in = [&](size_t operand, const Frame& own, const Frame& other) {

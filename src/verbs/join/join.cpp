@@ -184,8 +184,7 @@ void add_joins(Verbs& verbs) {
       "join(other, on = null, how = \"inner\", *, suffix = \"_right\", nulls_equal = false, validate = "
       "\"m:m\", unmatched = \"drop\")",
       "Pairs the rows that meet the conditions, in left order and then right order. how is inner, left, "
-      "right, "
-      "full, semi, anti or cross.",
+      "right, full, semi, anti or cross.",
       join);
   verbs.add("update(other, on, *, nulls_equal = false)",
             "Overwrites the same-named columns of the matched rows, and adds the other table's new columns.",
