@@ -23,9 +23,11 @@ namespace {
 
 Column column_of(const Array& array) { return std::make_shared<arrow::ChunkedArray>(array); }
 
-// Arrow cannot tell which bytes views refer to, and counts no single bits.
+// Arrow counts neither single bits, nor the bytes that views refer to.
 bool uses_all_its_memory(const Array& array) {
-  return array->null_count() == 0 && array->offset() == 0 && array->type_id() != arrow::Type::BOOL &&
+  const arrow::Type::type id = array->type_id();
+  if (id == arrow::Type::BOOL || arrow::is_binary_view_like(id) || arrow::is_list_view(id)) return false;
+  return array->null_count() == 0 && array->offset() == 0 &&
          arrow::util::ReferencedBufferSize(*array).ValueOr(-1) == arrow::util::TotalBufferSize(*array);
 }
 

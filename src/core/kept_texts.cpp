@@ -73,15 +73,17 @@ void copy_runs(std::span<const uint8_t> source, const Buffer<Offset>& edges, std
   target.flush();
 }
 
-// Turns lengths into where each text ends, and returns the last end. There is room for whole vectors.
+// Turns lengths into where each text ends, and returns the last end. There is room for whole vectors. As many
+// offsets at `upcoming` load meanwhile.
 template <class Offset>
-Offset add_up(Offset* lengths, size_t count, Offset start) {
+Offset add_up(Offset* lengths, size_t count, Offset start, const Offset* upcoming) {
   using Eight [[gnu::vector_size(8 * sizeof(Offset))]] = Offset;
   std::fill_n(lengths + count, 8, 0);
   return vectorized([=] {
     const Eight zeros{};
     Eight before = zeros + start;
     for (size_t i = 0; i < count; i += 8) {
+      __builtin_prefetch(upcoming + i);
       Eight sums;
       std::memcpy(&sums, lengths + i, sizeof(sums));
       sums += __builtin_shufflevector(sums, zeros, 8, 0, 1, 2, 8, 4, 5, 6);
@@ -107,7 +109,7 @@ size_t keep_offsets(std::span<const Offset> offsets, const uint8_t* bits, Offset
       for (size_t i = 0; i < count; ++i) to[i] = from[i + 1] - from[i];
     });
     const size_t found = compress(sizeof(Offset), lengths, bits + at / 8, count, lengths);
-    end = add_up(lengths, found, end);
+    end = add_up(lengths, found, end, &offsets[at + count]);
     target.append(lengths, found * sizeof(Offset));
   };
   for_blocks(0, offsets.size() - 1, keep_block, kBlockRows);

@@ -142,7 +142,9 @@ void KeyEncoder::fit(size_t key) {
   if (reader.lane() == Lane::Text) return append(fit_text(key));
   if ((reader.lane() == Lane::Int && (keys_.size() > 1 || !is_sparse(reader))) ||
       reader.lane() == Lane::Bool) {
-    const auto [least, most] = reader.bounds();
+    auto [least, most] = reader.bounds();
+    // Keys that count from one then serve as they are.
+    if (keys_.size() == 1 && least == 1 && least <= most) unused_ = std::exchange(least, 0);
     const Word span = least > most ? 0 : static_cast<Word>(most) - static_cast<Word>(least);
     if (span < kAllBits - 1) {
       return pack({.key = key, .least = least, .span = span, .radix = span + 1 + Word{reader.nullable()}});

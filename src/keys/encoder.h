@@ -33,6 +33,8 @@ class KeyEncoder {
   size_t width() const { return width_; }
   /// If the keys pack into one word, how many values that can have; else 0.
   Word range() const { return range_; }
+  /// How many values at the start of the range are known not to occur.
+  Word unused() const { return unused_; }
   /// Positions in `keys()`.
   std::vector<size_t> hashed_keys() const;
 
@@ -76,6 +78,7 @@ class KeyEncoder {
   size_t open_word_ = 0;
   Word open_range_ = 0;
   Word range_ = 0;
+  Word unused_ = 0;
 };
 
 }  // namespace shoal

@@ -113,8 +113,16 @@ void KeyIndex::find(std::span<const Reader> keys, size_t begin, size_t end, Inde
     if (!may_find(keys, at, count)) return static_cast<void>(std::fill_n(found, count, kNoIndex));
     Bool fits[kBlockRows];
     Index ids[kBlockRows];
-    if (!table_ && encoder_.encode_other_dense(keys[0], at, count, ids))
-      return static_cast<void>(representatives.gather(ids, count, false, {found}));
+    if (!table_ && encoder_.encode_other_dense(keys[0], at, count, ids)) {
+      if (representatives_.size() * sizeof(Index) > kNearBytes)
+        return static_cast<void>(representatives.gather(ids, count, false, {found}));
+      // The index is in cache, so the next block's keys load meanwhile.
+      return for_keys(
+          ids, count, [=, of_key = representatives_.data()](size_t i, Index key) { found[i] = of_key[key]; },
+          [upcoming = keys[0].address(at + count)](size_t i) {
+            __builtin_prefetch(upcoming + i * sizeof(Index));
+          });
+    }
     std::fill_n(fits, count, 1);
     encoder_.encode_other(keys, at, count, words, fits);
     if (table_) table_->find(words, count, ids);

@@ -46,7 +46,8 @@ Buffer<Index> find_first_rows(const KeyEncoder& keys) {
     for (size_t i = count; i-- > 0;) first[slots[i]] = end - count + i;
   }
   for (size_t stretch = 0;
-       done < keys.rows() && std::ranges::find(first_of_slot, kNoIndex) != first_of_slot.end();
+       done < keys.rows() &&
+       std::find(first_of_slot.begin() + keys.unused(), first_of_slot.end(), kNoIndex) != first_of_slot.end();
        done += stretch) {
     stretch = std::min(std::max(2 * done, tuning.block_rows), keys.rows() - done);
     parallel_ranges(stretch, tuning.morsel_rows, [&](size_t begin, size_t end) {

@@ -2,6 +2,7 @@
 
 import pickle
 
+import polars as pl
 import pyarrow as pa
 import pytest
 
@@ -73,6 +74,11 @@ def test_levels_keep_their_order(tmp_path, extension, ordered, levels):
     shoal.Table({"coded": coded}).write(tmp_path / f"t.{extension}")
     back = shoal.read(tmp_path / f"t.{extension}").to_arrow()["coded"]
     assert (back.to_pylist(), back.chunk(0).dictionary.to_pylist()) == (["b", "c", None], levels)
+
+
+def test_what_polars_left_behind_its_views_is_not_stored(tmp_path):
+    shoal.Table(pl.DataFrame({"text": TEXTS})[[0]]).write(tmp_path / "t.arrow")
+    assert SECRET not in (tmp_path / "t.arrow").read_bytes()
 
 
 def test_views_are_stored_once_beside_a_column_of_many_chunks(tmp_path):
