@@ -13,6 +13,8 @@ from shoal import _native
 from shoal._errors import misplaced_type
 from shoal._native import Error
 
+_TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view())
+
 
 @contextmanager
 def converting(complaint: str) -> Iterator[None]:
@@ -140,7 +142,7 @@ def to_members(values: Any) -> list[Any]:
     if is_from("numpy", "ndarray", values) and values.ndim == 1 and values.dtype.kind in "iuU":
         return list(values.tolist())
     is_arrow = isinstance(values, pa.Array | pa.ChunkedArray)
-    if is_arrow and (pa.types.is_integer(values.type) or values.type in (pa.string(), pa.large_string())):
+    if is_arrow and (pa.types.is_integer(values.type) or values.type in _TEXT_TYPES):
         return list(values.to_pylist())
     return list(values)
 

@@ -3,8 +3,10 @@
 import datetime
 import pickle
 
+import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 
 import shoal
@@ -75,3 +77,11 @@ def test_the_bins_of_pandas_are_keys_in_their_own_order():
 @pytest.mark.parametrize("name", ["pandas categorical", "pandas periods"])
 def test_pandas_gets_its_own_types_back(name):
     pd.testing.assert_frame_equal(shoal.Table(FRAMES[name]).to_pandas(), FRAMES[name])
+
+
+@pytest.mark.parametrize("container", [list, set, np.array, pa.array, pl.Series, pd.Series])
+@pytest.mark.parametrize("values", [[5, 3, -1, 8], ["e", "c", "z", "h"]])
+def test_members_from_any_library(container, values):
+    table = shoal.Table({"x": [*values, None]})
+    found = table.select(found=shoal.col("x").is_in(container(values[1:])))
+    assert found.to_dict() == {"found": [False, True, True, True, None]}
