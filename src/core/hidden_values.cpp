@@ -123,13 +123,15 @@ Column without_hidden_values(const Column& column) {
 }
 
 std::shared_ptr<arrow::Table> without_hidden_values(const arrow::Table& table) {
-  // A batch stores all the text behind its views, so their chunks must end where the other columns' do.
-  const auto batches = unwrap(arrow::Table::FromRecordBatches(
-      table.schema(), unwrap(arrow::TableBatchReader(table).ToRecordBatches())));
   arrow::ChunkedArrayVector columns = table.columns();
+  std::shared_ptr<arrow::Table> in_batches;
   for (int index = 0; index < table.num_columns(); ++index) {
-    const bool has_views = arrow::is_binary_view_like(columns[index]->type()->id());
-    columns[index] = without_hidden_values(has_views ? batches->column(index) : columns[index]);
+    // A batch stores all the text behind its views, so their chunks must end where the other columns' do.
+    if (arrow::is_binary_view_like(columns[index]->type()->id())) {
+      if (!in_batches) in_batches = unwrap(arrow::TableBatchReader(table).ToTable());
+      columns[index] = in_batches->column(index);
+    }
+    columns[index] = without_hidden_values(columns[index]);
   }
   return arrow::Table::Make(table.schema(), std::move(columns), table.num_rows());
 }

@@ -1,6 +1,5 @@
 // Functions of the user's own, which see whole groups as Arrow arrays.
 
-#include <arrow/array/concatenate.h>
 #include <arrow/array/util.h>
 
 #include "core/dictionary.h"

@@ -139,7 +139,7 @@ class Passenger {
   std::vector<Column> texts_;
 };
 
-std::vector<Column> sorted_in_ranges(std::span<const Column> columns, std::span<const SortColumn> keys) {
+std::vector<Column> sorted_by_pieces(std::span<const Column> columns, std::span<const SortColumn> keys) {
   const size_t rows = keys[0].values.size();
   if (rows <= kFewestPieces * tuning.piece_rows) return take(columns, {sorted_rows(keys, 0, rows)});
   const Partition partition = partition_by_range(keys[0]);
@@ -231,7 +231,7 @@ std::vector<Column> sorted_columns(std::span<const Column> columns, std::span<co
     }
     key = {.values = Reader(ranks), .source = ranks};
   }
-  std::vector<Column> sorted = sorted_in_ranges(moving, plain_keys);
+  std::vector<Column> sorted = sorted_by_pieces(moving, plain_keys);
   for (size_t index = 0; index < columns.size(); ++index) {
     if (const auto& texts = texts_by_rank[index])
       sorted[index] = texts_of_ranks(Reader(sorted[index]), *texts, Type(columns[index]));
