@@ -113,6 +113,11 @@ Column with_distinct_levels(const Column& column) {
     type =
         Type(arrow::dictionary(arrow::int32(), entries->type(), type.is_ordered_dictionary()), type.levels);
   }
+  return recoded(column, distinct.ids, type);
+}
+
+Column recoded(const Column& column, std::span<const Index> new_codes, const Type& type) {
+  const bool shared = shares_levels(column);
   std::vector<size_t> first_row = {0};
   std::vector<size_t> first_entry = {0};
   for (const Array& chunk : column->chunks()) {
@@ -121,18 +126,23 @@ Column with_distinct_levels(const Column& column) {
   }
   const Reader indices(column);
   const Vector codes(type.storage, indices.size());
-  parallel_for(column->num_chunks(), [&](size_t chunk) {
+  auto recode_block = [&](const Index* of_old, size_t begin, size_t count) {
     Block block;
     Int code[kBlockRows];
     Bool valid[kBlockRows];
-    for_blocks(first_row[chunk], first_row[chunk + 1], [&](size_t begin, size_t count) {
-      const Values old = indices.read(begin, count, block.room());
-      for (size_t i = 0; i < count; ++i) {
-        const Index level = old.has(i) ? distinct.ids[first_entry[chunk] + old.as<Int>()[i]] : kNoIndex;
-        valid[i] = level != kNoIndex;
-        code[i] = level != kNoIndex ? level : 0;
-      }
-      codes.write(begin, count, {code, valid}, Storage::I64);
+    const Values old = indices.read(begin, count, block.room());
+    for (size_t i = 0; i < count; ++i) {
+      const Index level = old.has(i) ? of_old[old.as<Int>()[i]] : kNoIndex;
+      valid[i] = level != kNoIndex;
+      code[i] = level != kNoIndex ? level : 0;
+    }
+    codes.write(begin, count, {code, valid}, Storage::I64);
+  };
+  parallel_for(column->num_chunks(), [&](size_t chunk) {
+    const size_t first = first_row[chunk];
+    parallel_ranges(first_row[chunk + 1] - first, kMorselRows, [&](size_t begin, size_t end) {
+      for_blocks(first + begin, first + end,
+                 std::bind_front(recode_block, new_codes.data() + first_entry[chunk]));
     });
   });
   return to_column(codes, type);

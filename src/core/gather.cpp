@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "core/outflow.h"
 #include "core/simd.h"
 
 namespace shoal {
@@ -39,7 +40,7 @@ Values repeat(size_t width, Values source, size_t count, Output room) {
 
 // A burst of prefetches would be dropped.
 void warm(const void* data, size_t bytes) {
-  for (size_t at = 0; bytes <= kNearBytes && at < bytes; at += kCacheLine)
+  for (size_t at = 0; bytes <= kMostCachedBytes && at < bytes; at += kCacheLine)
     static_cast<void>(static_cast<const volatile uint8_t*>(data)[at]);
 }
 

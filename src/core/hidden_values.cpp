@@ -34,18 +34,15 @@ bool uses_all_its_memory(const Array& array) {
 Column copied_values(const Column& column) {
   const Type type(column);
   const Reader reader(column);
-  if (type.lane == Lane::Text)
-    return fetch_text(type, reader.size(),
-                      [&](size_t at, size_t count, Output room) { return reader.stored(at, count, room); });
-  const Vector copy(type.storage, reader.size());
-  Block block;
-  for_blocks(0, reader.size(), [&](size_t at, size_t count) {
-    const Values values = reader.stored(at, count, block.room());
-    copy.write(at, count, values, type.storage);
-    for (size_t i = 0; values.valid && i < count; ++i) {
-      if (!values.has(i)) std::memset(copy.at(at + i), 0, copy.width());
-    }
-  });
+  if (type.lane == Lane::Text) {
+    auto fetch = [&](size_t at, size_t count, Output room) { return reader.stored(at, count, room); };
+    return fetch_text(type, reader.size(), fetch, reader.size() + 1);
+  }
+  const Vector copy = reader.copied();
+  const Values values = copy.values();
+  for (size_t row = 0; values.valid && row < copy.size(); ++row) {
+    if (!values.has(row)) std::memset(copy.at(row), 0, copy.width());
+  }
   return to_column(copy, type);
 }
 
@@ -83,26 +80,16 @@ Buffer<Index> used_levels(const Reader& codes, size_t levels) {
 // For chunks that share their levels, which keep their order.
 Column clean_dictionary(const Column& column) {
   const Type type(column);
-  const Reader codes(column);
   const Buffer<Index> new_codes(type.levels->length());
   std::iota(new_codes.begin(), new_codes.end(), 0);
   Column levels = type.levels;
   if (!type.is_ordered_dictionary()) {
-    const Buffer<Index> used = used_levels(codes, new_codes.size());
+    const Buffer<Index> used = used_levels(Reader(column), new_codes.size());
     for (size_t code = 0; code < used.size(); ++code) new_codes[used[code]] = code;
     if (used.size() < new_codes.size()) levels = take(levels, {.rows = used, .ascends = true});
   }
-  const Vector renumbered(type.storage, codes.size());
-  parallel_ranges(codes.size(), kMorselRows, [&](size_t begin, size_t end) {
-    Block block;
-    Int numbers[kBlockRows];
-    for_blocks(begin, end, [&](size_t at, size_t count) {
-      const Values old = codes.read(at, count, block.room());
-      for (size_t i = 0; i < count; ++i) numbers[i] = old.has(i) ? new_codes[old.as<Int>()[i]] : 0;
-      renumbered.write(at, count, {numbers, old.valid}, Storage::I64);
-    });
-  });
-  return to_column(renumbered, Type(column->type(), column_of(in_one_piece(without_hidden_values(levels)))));
+  return recoded(column, new_codes,
+                 Type(column->type(), column_of(in_one_piece(without_hidden_values(levels)))));
 }
 
 }  // namespace

@@ -59,6 +59,7 @@ Reader::Reader(Column column) : column_(std::move(column)) {
     default:
       if (type.is(Family::Opaque)) lay_out(Layout::RowNumbers, 0);
   }
+  chunks_.reserve(column_->num_chunks());
   for (const auto& chunk : column_->chunks()) add_chunk(*chunk->data());
   if (arrow::is_union(type.arrow->id())) find_union_nulls();
   if (chunks_.size() <= 1) return;
@@ -186,14 +187,23 @@ Values Reader::read_all(Vector& holder, size_t first, size_t last) const {
   const bool in_place = layout_ == Layout::Plain && chunks_.size() == 1 && stride_ == width_of(lane_) &&
                         reinterpret_cast<uintptr_t>(chunks_[0].data) % stride_ == 0;
   if (in_place && chunks_[0].bitmap == nullptr) return Values{chunks_[0].data, valid_}.from(first, stride_);
-  holder = Vector(lane_, last - first);
-  parallel_ranges(last - first, kMorselRows, [&](size_t begin, size_t end) {
-    Block block;
+  holder = copied(first, last, storage_of(lane_));
+  return holder.values();
+}
+
+// `storage` is the column's own, or its lane's.
+Vector Reader::copied(size_t first, size_t last, Storage storage) const {
+  const Vector copy(storage, last - first);
+  parallel_ranges(copy.size(), kMorselRows, [&](size_t begin, size_t end) {
+    Bool valid[kBlockRows];
     for_blocks(begin, end, [&](size_t at, size_t count) {
-      holder.write(at, count, read(first + at, count, {holder.at(at), block.valid}), holder.storage());
+      const Output room{copy.at(at), valid};
+      copy.write(at, count,
+                 storage == storage_ ? stored(first + at, count, room) : read(first + at, count, room),
+                 storage);
     });
   });
-  return holder.values();
+  return copy;
 }
 
 const uint8_t* Reader::address(size_t row) const {
@@ -260,8 +270,17 @@ uint32_t Reader::lengths(size_t begin, size_t count) const {
 size_t Reader::longest() const {
   std::vector<size_t> longest(size_ / kMorselRows + 1);
   parallel_ranges(size_, kMorselRows, [&](size_t begin, size_t end) {
-    longest[begin / kMorselRows] =
-        fold_lengths(begin, end - begin, []<class T>(T most, T length) { return std::max(most, length); });
+    size_t& found = longest[begin / kMorselRows];
+    Block block;
+    for_blocks(begin, end, [&](size_t at, size_t count) {
+      // Offsets show quickly that most blocks have nothing longer, but they count the bytes under nulls.
+      if (fold_lengths(at, count, []<class T>(T most, T length) { return std::max(most, length); }) <= found)
+        return;
+      const Values texts = stored(at, count, block.room());
+      size_t most = found;
+      for (size_t i = 0; i < count; ++i) most = std::max(most, texts.has(i) ? texts.as<Text>()[i].size() : 0);
+      found = most;
+    });
   });
   return std::ranges::max(longest);
 }

@@ -38,6 +38,8 @@ class Reader {
   /// Any number of rows in the column's lane. `holder` keeps them if they had to be copied.
   Values read_all(Vector& holder, size_t first, size_t last) const;
   Values read_all(Vector& holder) const { return read_all(holder, 0, size_); }
+  /// A copy of all rows in the column's own storage. Text still lies in the column.
+  Vector copied() const { return copied(0, size_, storage_); }
   /// The stored values of `rows`. If `missing`, a row may be kNoIndex, which gives a null. A caller
   /// that knows the nulls already may leave out the room for validity. `whole_bytes` are as for an Outflow.
   Values gather(const Index* rows, size_t count, bool missing, Output room, bool ascends = false,
@@ -45,6 +47,8 @@ class Reader {
   /// The same for rows that all lie in `[first, last)`, which fits the cache but is not in it yet. The result
   /// goes past the cache, to leave it to them.
   void gather_within(size_t first, size_t last, std::span<const Index> rows, Output room) const;
+  /// Brings a column of one chunk into the cache, if it fits.
+  void warm() const;
   /// Where a row lies in memory, as a hint for prefetching.
   const uint8_t* address(size_t row) const;
   /// Bounds on the values of a Bool or Int column, nulls aside. They cross if it has no values.
@@ -53,7 +57,7 @@ class Reader {
   /// The lengths that texts in these rows have: bit `n` for `n + 1` bytes, with the empty text in the lowest
   /// and longer ones in the highest. A null may count with any length.
   uint32_t lengths(size_t begin, size_t count) const;
-  /// The bytes of the longest text, for which the same holds.
+  /// The bytes of the longest text, nulls aside.
   size_t longest() const;
 
  private:
@@ -91,6 +95,7 @@ class Reader {
   void gather_block(const Picks& picks, void* target) const;
   void gather_validity(const Index* rows, size_t count, Reach reach, Bool* valid) const;
   void copy(const Chunk& chunk, size_t from, size_t count, void* target) const;
+  Vector copied(size_t first, size_t last, Storage storage) const;
 
   Column column_;
   Vector vector_;

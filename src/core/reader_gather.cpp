@@ -131,7 +131,7 @@ void Reader::gather_validity(const Index* rows, size_t count, Reach reach, Bool*
 }
 
 void Reader::gather_within(size_t first, size_t last, std::span<const Index> rows, Output room) const {
-  warm(address(first), (std::min(last, chunk_of(first).end) - first) * stride_);
+  shoal::warm(address(first), (std::min(last, chunk_of(first).end) - first) * stride_);
   const Reach reach{static_cast<Index>(first), static_cast<Index>(last - 1)};
   const size_t width = width_of(storage_);
   auto gather_at = [&](size_t at, size_t count) {
@@ -146,18 +146,15 @@ void Reader::gather_within(size_t first, size_t last, std::span<const Index> row
   finish_streaming();
 }
 
+void Reader::warm() const {
+  if (chunks_.size() == 1) shoal::warm(address(0), size_ * stride_);
+}
+
 // Among short chunks, finding a row's takes several times as long as fetching the row.
 Reader Reader::for_gathering(size_t count) const {
   const bool has_short_chunks = size_ < chunks_.size() * 8 * kBlockRows;
   if (chunks_.size() <= 1 || count < (has_short_chunks ? size_ / 4 : 2 * size_)) return *this;
-  const Vector whole(storage_, size_);
-  parallel_ranges(size_, kMorselRows, [&](size_t begin, size_t end) {
-    Bool valid[kBlockRows];
-    for_blocks(begin, end, [&](size_t at, size_t rows) {
-      whole.write(at, rows, stored(at, rows, {whole.at(at), valid}), storage_);
-    });
-  });
-  Reader joined(whole, lane_);
+  Reader joined(copied(), lane_);
   joined.column_ = column_;
   return joined;
 }

@@ -58,7 +58,9 @@ class PlainTaker {
         type_(column),
         reader_(reader_for(column, selection)),
         taken_(type_.storage, selection.rows.size()),
-        bitmap_(reader_.nullable() ? Memory((taken_.size() + 7) / 8) : present) {}
+        bitmap_(reader_.nullable() ? Memory((taken_.size() + 7) / 8) : present) {
+    if (!selection.ascends && 4 * taken_.size() >= reader_.size()) reader_.warm();
+  }
 
   /// `all_bytes` are those of all columns that are taken together.
   void fill(size_t begin, size_t end, size_t all_bytes) const {
@@ -102,7 +104,7 @@ Column take_by_building(const Column& column, const Selection& selection) {
 std::vector<Column> take(std::span<const Column> columns, const Selection& selection) {
   const size_t rows = selection.rows.size();
   std::vector<Column> results(columns.size());
-  std::vector<std::pair<size_t, PlainTaker>> plain;
+  std::vector<size_t> plain;  // whose results stand in for them until they are taken
   size_t all_bytes = 0;
   Memory present;
   for (size_t index = 0; index < columns.size(); ++index) {
@@ -120,7 +122,8 @@ std::vector<Column> take(std::span<const Column> columns, const Selection& selec
           });
     } else {
       if (selection.missing && present.bytes() == nullptr) present = bitmap_of_present(selection.rows);
-      plain.emplace_back(index, PlainTaker(column, selection, present));
+      plain.push_back(index);
+      results[index] = column;
       all_bytes += rows * width_of(type.storage);
     }
   }
@@ -128,20 +131,22 @@ std::vector<Column> take(std::span<const Column> columns, const Selection& selec
   constexpr size_t kStep = kMorselRows / 4;
   const bool by_column =
       !plain.empty() && !selection.ascends && static_cast<size_t>(columns[0]->length()) > kMorselRows;
-  auto fill_column = [&](size_t column) {
-    parallel_ranges(rows, kStep,
-                    [&](size_t begin, size_t end) { plain[column].second.fill(begin, end, all_bytes); });
-  };
-  if (by_column && rows > kStep && rows <= 4 * kMorselRows) {
-    parallel_for(plain.size(), fill_column);
-  } else if (by_column) {
-    for (size_t column = 0; column < plain.size(); ++column) fill_column(column);
-  } else {
-    parallel_ranges(plain.empty() ? 0 : rows, kStep, [&](size_t begin, size_t end) {
-      for (const auto& [index, taker] : plain) taker.fill(begin, end, all_bytes);
+  auto take_together = [&](std::span<const size_t> indices) {
+    std::vector<PlainTaker> takers;
+    for (const size_t index : indices) takers.emplace_back(results[index], selection, present);
+    parallel_ranges(rows, kStep, [&](size_t begin, size_t end) {
+      for (const PlainTaker& taker : takers) taker.fill(begin, end, all_bytes);
     });
+    for (size_t i = 0; i < indices.size(); ++i) results[indices[i]] = takers[i].finish();
+  };
+  auto take_alone = [&](size_t column) { take_together({&plain[column], 1}); };
+  if (by_column && rows > kStep && rows <= 4 * kMorselRows) {
+    parallel_for(plain.size(), take_alone);
+  } else if (by_column) {
+    for (size_t column = 0; column < plain.size(); ++column) take_alone(column);
+  } else if (!plain.empty()) {
+    take_together(plain);
   }
-  for (const auto& [index, taker] : plain) results[index] = taker.finish();
   return results;
 }
 

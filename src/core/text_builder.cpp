@@ -162,10 +162,9 @@ Column text_column(const Type& type, size_t rows, size_t chunk_rows,
   return std::make_shared<arrow::ChunkedArray>(std::move(chunks), type.arrow);
 }
 
-Column fetch_text(const Type& type, size_t rows, const std::function<Values(size_t, size_t, Output)>& fetch) {
-  // Each chunk is built by one thread, and in its cache.
-  constexpr size_t kChunkRows = 2 * kMorselRows;
-  return text_column(type, rows, kChunkRows, [&](TextBuilder& builder, size_t begin, size_t end) {
+Column fetch_text(const Type& type, size_t rows, const std::function<Values(size_t, size_t, Output)>& fetch,
+                  size_t chunk_rows) {
+  return text_column(type, rows, chunk_rows, [&](TextBuilder& builder, size_t begin, size_t end) {
     Block block;
     for_blocks(begin, end,
                [&](size_t at, size_t count) { builder.append(fetch(at, count, block.room()), count); });

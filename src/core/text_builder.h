@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "core/array.h"
+#include "core/tuning.h"
 #include "core/values.h"
 
 namespace shoal {
@@ -43,7 +44,9 @@ class TextBuilder {
 Column text_column(const Type& type, size_t rows, size_t chunk_rows,
                    const std::function<void(TextBuilder&, size_t, size_t)>& fill);
 
-/// A column of which `fetch(begin, count, room)` gives each block.
-Column fetch_text(const Type& type, size_t rows, const std::function<Values(size_t, size_t, Output)>& fetch);
+/// A column of which `fetch(begin, count, room)` gives each block. A chunk is built by one thread, and by
+/// default in its cache.
+Column fetch_text(const Type& type, size_t rows, const std::function<Values(size_t, size_t, Output)>& fetch,
+                  size_t chunk_rows = 2 * kMorselRows);
 
 }  // namespace shoal

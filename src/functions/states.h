@@ -235,9 +235,13 @@ struct NarrowExtreme : Extreme<int32_t, kGreatest> {
   Int result() const { return this->best; }
 };
 
+inline bool has_narrow_extremes(const Type& type) {
+  return type.storage == Storage::I32 && type.lane == Lane::Int;
+}
+
 template <bool kGreatest>
 Term extreme_by(const auto& driver, Term x) {
-  if (x->type.storage == Storage::I32 && x->type.lane == Lane::Int) {
+  if (has_narrow_extremes(x->type)) {
     return driver.template fold<NarrowExtreme<kGreatest>>({kGreatest ? "max" : "min", x->type, {x}});
   }
   return with_lane(x->type.lane, [&]<class T>(T) {

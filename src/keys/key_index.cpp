@@ -125,7 +125,7 @@ void KeyIndex::find(std::span<const Reader> keys, size_t begin, size_t end, Inde
     }
     std::fill_n(fits, count, 1);
     encoder_.encode_other(keys, at, count, words, fits);
-    if (table_) table_->find(words, count, ids);
+    if (table_) table_->find(words, count, ids, keys[0].address(at + count));
     vectorized(
         [=, hashed = table_.has_value(), fit = +fits, id = +ids, to = absent == kNoIndex ? found : ids] {
           for (size_t i = 0; i < count; ++i) {

@@ -96,7 +96,7 @@ void KeyTable::reserve(size_t keys) {
   });
 }
 
-void KeyTable::insert(const Word* words, size_t count, Index position, Index* ids, const Word* upcoming) {
+void KeyTable::insert(const Word* words, size_t count, Index position, Index* ids, const void* upcoming) {
   for_blocks(0, count, [&](size_t begin, size_t rows) {
     reserve(size_ + rows);
     // As in clustered rows.
@@ -105,60 +105,61 @@ void KeyTable::insert(const Word* words, size_t count, Index position, Index* id
       insert(first, 1, position + begin, ids + begin);
       return static_cast<void>(std::fill_n(ids + begin, rows, ids[begin]));
     }
-    with_words(width_, [=, this, id = ids + begin,
-                        ahead = upcoming ? upcoming + begin * width_ : first](auto width) {
-      Index* slots = slots_.data();
-      Word* keys = keys_.data();
-      Index* first_positions = first_positions_.data();
-      const size_t mask = slots_.size() - 1;
-      size_t size = size_;
-      auto find_or_add = [&](size_t i, Word hash) {
-        const Word* key = first + i * width;
-        const size_t slot = probe(slots, mask, keys, key, hash, width);
-        if (slots[slot] == kNoIndex) {
-          for (size_t word = 0; word < width; ++word) keys[size * width + word] = key[word];
-          first_positions[size] = position + begin + i;
-          slots[slot] = size++;
-        }
-        id[i] = slots[slot];
-      };
-      if (size == 0) find_or_add(0, hash_key(first, width));
-      size_t misses = 0;
-      if (mostly_hits_ && width < 4) {
-        // With narrow keys, a branch that seldom fails costs less than a list.
-        for (size_t i = 0; i < rows; ++i) {
-          __builtin_prefetch(ahead + i * width);
-          const Word hash = hash_key(first + i * width, width);
-          const Index found = id[i] = slots[(hash >> kSlotShift) & mask];
-          if (found != kNoIndex && same_key(keys + size_t{found} * width, first + i * width, width))
-              [[likely]]
-            continue;
-          ++misses;
-          find_or_add(i, hash);
-        }
-      } else {
-        Index missed[kBlockRows];
-        Word hashed[kBlockRows];
-        misses = glance(slots, mask, keys, size - 1, first, rows, width, id, missed, ahead);
-        // The position takes the place of hash bits that choose no slot.
-        for (size_t miss = 0; miss < misses; ++miss)
-          hashed[miss] =
-              hash_key(first + missed[miss] * width, width) / kBlockRows * kBlockRows + missed[miss];
-        for_keys(hashed, misses, [&](size_t, Word hash) { find_or_add(hash % kBlockRows, hash); });
-      }
-      mostly_hits_ = misses < rows / 10;
-      size_ = size;
-    });
+    with_words(
+        width_, [=, this, id = ids + begin,
+                 ahead = upcoming ? static_cast<const Word*>(upcoming) + begin * width_ : first](auto width) {
+          Index* slots = slots_.data();
+          Word* keys = keys_.data();
+          Index* first_positions = first_positions_.data();
+          const size_t mask = slots_.size() - 1;
+          size_t size = size_;
+          auto find_or_add = [&](size_t i, Word hash) {
+            const Word* key = first + i * width;
+            const size_t slot = probe(slots, mask, keys, key, hash, width);
+            if (slots[slot] == kNoIndex) {
+              for (size_t word = 0; word < width; ++word) keys[size * width + word] = key[word];
+              first_positions[size] = position + begin + i;
+              slots[slot] = size++;
+            }
+            id[i] = slots[slot];
+          };
+          if (size == 0) find_or_add(0, hash_key(first, width));
+          size_t misses = 0;
+          if (mostly_hits_ && width < 4) {
+            // With narrow keys, a branch that seldom fails costs less than a list.
+            for (size_t i = 0; i < rows; ++i) {
+              __builtin_prefetch(ahead + i * width);
+              const Word hash = hash_key(first + i * width, width);
+              const Index found = id[i] = slots[(hash >> kSlotShift) & mask];
+              if (found != kNoIndex && same_key(keys + size_t{found} * width, first + i * width, width))
+                  [[likely]]
+                continue;
+              ++misses;
+              find_or_add(i, hash);
+            }
+          } else {
+            Index missed[kBlockRows];
+            Word hashed[kBlockRows];
+            misses = glance(slots, mask, keys, size - 1, first, rows, width, id, missed, ahead);
+            // The position takes the place of hash bits that choose no slot.
+            for (size_t miss = 0; miss < misses; ++miss)
+              hashed[miss] =
+                  hash_key(first + missed[miss] * width, width) / kBlockRows * kBlockRows + missed[miss];
+            for_keys(hashed, misses, [&](size_t, Word hash) { find_or_add(hash % kBlockRows, hash); });
+          }
+          mostly_hits_ = misses < rows / 10;
+          size_ = size;
+        });
   });
 }
 
-void KeyTable::find(const Word* words, size_t count, Index* ids) const {
+void KeyTable::find(const Word* words, size_t count, Index* ids, const void* upcoming) const {
   if (size_ == 0) return static_cast<void>(std::fill_n(ids, count, kNoIndex));
   with_words(
       width_, [=, this, slots = slots_.data(), mask = slots_.size() - 1, keys = keys_.data()](auto width) {
         Index missed[kBlockRows];
-        for (const Index i : std::span(
-                 missed, glance(slots, mask, keys, size_ - 1, words, count, width, ids, missed, words))) {
+        for (const Index i : std::span(missed, glance(slots, mask, keys, size_ - 1, words, count, width, ids,
+                                                      missed, static_cast<const Word*>(upcoming)))) {
           const Word* key = words + i * width;
           ids[i] = slots[probe(slots, mask, keys, key, hash_key(key, width), width)];
         }

@@ -21,9 +21,9 @@ class KeyTable {
   void clear();
   /// Gives the numbers of keys that stand at `position` and on, adding those that are new. As many
   /// keys at `upcoming` are brought into the cache meanwhile.
-  void insert(const Word* words, size_t count, Index position, Index* ids, const Word* upcoming = nullptr);
-  /// Gives the numbers of one block of keys, or kNoIndex.
-  void find(const Word* words, size_t count, Index* ids) const;
+  void insert(const Word* words, size_t count, Index position, Index* ids, const void* upcoming = nullptr);
+  /// Gives the numbers of one block of keys, or kNoIndex. `upcoming` is as above.
+  void find(const Word* words, size_t count, Index* ids, const void* upcoming) const;
 
  private:
   void reserve(size_t keys);

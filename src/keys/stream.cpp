@@ -171,7 +171,7 @@ GroupingPtr group_by_listing(const KeyEncoder& keys) {
     for (size_t at = begin; at < end && !too_many; at += kBlockRows) {
       const size_t count = std::min(kBlockRows, end - at);
       keys.encode(at, count, words.data());
-      table.insert(words.data(), count, at, ids);
+      table.insert(words.data(), count, at, ids, keys.keys()[0].address(at + count));
       vectorized([=, from = +ids, to = &group_of_row[at]] { std::copy_n(from, count, to); });
       if (table.size() > kMostGroups) too_many = true;
     }

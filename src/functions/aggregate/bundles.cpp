@@ -194,8 +194,7 @@ Reducers make_reducers(const Terms& reductions, size_t slots) {
       continue;
     }
     const std::shared_ptr<SharedStates> shared =
-        sums ? std::make_shared<Bundle>(terms, slots)
-             : pair_extremes(terms[0]->bundling, terms[1]->bundling, slots);
+        sums ? std::make_shared<Bundle>(terms, slots) : pair_extremes(terms[0], terms[1], slots);
     for (size_t part = 0; part < members.size(); ++part)
       reducers[members[part]] = std::make_unique<SharingReducer>(shared, part);
   }

@@ -7,11 +7,11 @@
 namespace shoal {
 namespace {
 
-template <bool kFirstGreatest, bool kSecondGreatest>
+template <class First, class Second>
 struct TwoExtremes {
   static constexpr bool kAnyOrder = true;
-  Extreme<Int, kFirstGreatest> first;
-  Extreme<Int, kSecondGreatest> second;
+  First first;
+  Second second;
   void add(Int x, Int y) {
     first.add(x);
     second.add(y);
@@ -19,7 +19,7 @@ struct TwoExtremes {
   void merge(const TwoExtremes& later) { add(later.first.best, later.second.best); }
 };
 
-template <bool kFirstGreatest, bool kSecondGreatest>
+template <class State>
 class ExtremePairs final : public SharedStates {
  public:
   explicit ExtremePairs(size_t slots) : states_(slots + 1, State()) {}
@@ -38,22 +38,29 @@ class ExtremePairs final : public SharedStates {
   }
 
  private:
-  using State = TwoExtremes<kFirstGreatest, kSecondGreatest>;
-
   Buffer<State> states_;
   std::array<const Int*, 2> columns_{};
 };
 
-template <bool kFirstGreatest>
-std::shared_ptr<SharedStates> pair_with(Bundling second, size_t slots) {
-  if (second == Bundling::Greatest) return std::make_shared<ExtremePairs<kFirstGreatest, true>>(slots);
-  return std::make_shared<ExtremePairs<kFirstGreatest, false>>(slots);
+template <bool kGreatest>
+using IntExtreme = Extreme<Int, kGreatest>;
+
+template <template <bool> class One>
+std::shared_ptr<SharedStates> pair_of(Term first, Term second, size_t slots) {
+  auto after = [&]<class First>(First) -> std::shared_ptr<SharedStates> {
+    if (second->bundling == Bundling::Greatest)
+      return std::make_shared<ExtremePairs<TwoExtremes<First, One<true>>>>(slots);
+    return std::make_shared<ExtremePairs<TwoExtremes<First, One<false>>>>(slots);
+  };
+  return first->bundling == Bundling::Greatest ? after(One<true>()) : after(One<false>());
 }
 
 }  // namespace
 
-std::shared_ptr<SharedStates> pair_extremes(Bundling first, Bundling second, size_t slots) {
-  return first == Bundling::Greatest ? pair_with<true>(second, slots) : pair_with<false>(second, slots);
+std::shared_ptr<SharedStates> pair_extremes(Term first, Term second, size_t slots) {
+  return has_narrow_extremes(first->type) && has_narrow_extremes(second->type)
+             ? pair_of<NarrowExtreme>(first, second, slots)
+             : pair_of<IntExtreme>(first, second, slots);
 }
 
 }  // namespace shoal

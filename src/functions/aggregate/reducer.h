@@ -152,7 +152,7 @@ class SharedStates {
 };
 
 /// For two extremes that bundle, and keep the same rows.
-std::shared_ptr<SharedStates> pair_extremes(Bundling first, Bundling second, size_t slots);
+std::shared_ptr<SharedStates> pair_extremes(Term first, Term second, size_t slots);
 
 /// The guard for what an aggregate or a window reads: all rows of each group that takes the branch anywhere.
 Term guard_of_groups(Graph& graph);

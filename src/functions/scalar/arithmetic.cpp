@@ -49,7 +49,7 @@ struct Multiply {
 
 // A quotient below 2^50 is so exact in floats that the nearest integer is the floor, or one above it.
 bool attempt_division(Int& quotient, Int& rest, Int a, Int b) {
-  const Float estimate = static_cast<Float>(a) / static_cast<Float>(b);
+  const Float estimate = nearest_float(a) / nearest_float(b);
   const uint64_t nearest = nearest_integer(estimate);
   const uint64_t left = a - nearest * b;
   // One where something is left, and its sign is not the divisor's.

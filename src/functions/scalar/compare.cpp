@@ -5,6 +5,7 @@
 #include "core/bits.h"
 #include "functions/registry.h"
 #include "functions/scalar/elementwise.h"
+#include "functions/scalar/exact_floats.h"
 #include "functions/scalar/text_scan.h"
 
 namespace shoal {
@@ -73,7 +74,7 @@ Term exact_difference(Term integer, Term real) {
   const Step step{"exact difference", arrow::float64(), {integer, real}};
   if (integer->type.lane == Lane::Wide) return elementwise<Wide, Float>(step, exactly);
   return elementwise<Int, Float>(
-      step, [](Int x, Float y) { return static_cast<Float>(x) - y; },
+      step, [](Int x, Float y) { return nearest_float(x) - y; },
       [](Int x, Float) { return (x > kExactInFloat) | (x < -kExactInFloat); }, exactly);
 }
 

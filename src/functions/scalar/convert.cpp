@@ -6,6 +6,7 @@
 
 #include "core/column.h"
 #include "functions/scalar/elementwise.h"
+#include "functions/scalar/exact_floats.h"
 #include "keys/sorter.h"
 
 namespace shoal {
@@ -49,8 +50,7 @@ Term float_of_exact(Term term) {
   if (range_of(term->type).most <= std::numeric_limits<int32_t>::max() && term->type.lane == Lane::Int) {
     return elementwise<Int>(step, [](Int x) -> Float { return static_cast<int32_t>(x); });
   }
-  if (term->type.lane == Lane::Int)
-    return elementwise<Int>(step, [](Int x) { return static_cast<Float>(x); });
+  if (term->type.lane == Lane::Int) return elementwise<Int>(step, [](Int x) { return nearest_float(x); });
   return elementwise<Wide>(step, [unit = std::pow(10.0, term->type.scale())](Wide x) {
     return (x == static_cast<Int>(x) ? static_cast<Float>(static_cast<Int>(x)) : static_cast<Float>(x)) /
            unit;

@@ -54,4 +54,13 @@ constexpr uint64_t nearest_integer(Float x) {
   return std::bit_cast<uint64_t>(x + kRounder) - std::bit_cast<uint64_t>(kRounder);
 }
 
+/// The same as a cast, which has no vector instruction before AVX-512. Each half of the integer becomes the
+/// last bits of a float, and only their sum rounds.
+constexpr Float nearest_float(Int x) {
+  const uint64_t from_least = static_cast<uint64_t>(x) ^ uint64_t { 1 } << 63;
+  const auto high = std::bit_cast<Float>(from_least >> 32 | std::bit_cast<uint64_t>(0x1p84));
+  const auto low = std::bit_cast<Float>((from_least & 0xffffffff) | std::bit_cast<uint64_t>(0x1p52));
+  return (high - (0x1p84 + 0x1p63 + 0x1p52)) + low;
+}
+
 }  // namespace shoal
