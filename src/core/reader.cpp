@@ -79,6 +79,16 @@ Reader::Reader(Vector vector, Lane lane)
       lane_(lane),
       nullable_(valid_ != nullptr) {}
 
+Reader Reader::borrowing(const void* values, size_t size, Lane lane) {
+  Reader reader;
+  reader.chunks_ = {{.end = size, .data = static_cast<const uint8_t*>(values)}};
+  reader.size_ = size;
+  reader.stride_ = width_of(lane);
+  reader.storage_ = storage_of(lane);
+  reader.lane_ = lane;
+  return reader;
+}
+
 Reader Reader::row_numbers(size_t size) {
   Reader reader;
   reader.layout_ = Layout::RowNumbers;

@@ -13,6 +13,8 @@ class Reader {
  public:
   explicit Reader(Column column);
   Reader(Vector vector, Lane lane);
+  /// Reads values without nulls, which must outlive it.
+  static Reader borrowing(const void* values, size_t size, Lane lane);
   /// Reads 0, 1, 2 and so on.
   static Reader row_numbers(size_t size);
 

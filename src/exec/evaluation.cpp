@@ -39,7 +39,9 @@ std::vector<Vector> only_nulls(const Program& program, const Grouping& grouping)
 }  // namespace
 
 Evaluation::Evaluation(const Frame& frame, Level level)
-    : Binder(frame.rows() == 0 && frame.keys().empty()), frame_(frame), level_(level), regrouped_(frame) {}
+    : Binder(frame.rows() == 0 && frame.keys().empty()), frame_(frame), level_(level), regrouped_(frame) {
+  is_ungrouped = frame.keys().empty();
+}
 
 void Evaluation::define(const std::string& name, Term term) {
   defined_[name] = term;

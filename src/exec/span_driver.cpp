@@ -35,15 +35,16 @@ std::vector<size_t> cut_into_tasks(const Index* starts, size_t groups) {
 // Rows that are not kept form one more group, at the end. No `rows` means that none has to move.
 Arrangement SpanDriver::arrange(const RowChoice& choice) {
   const size_t rows = piece_.rows();
-  if (piece_.groups == 1 && choice == RowChoice())
+  const Bool* keep = choice.keep ? values_of_(choice.keep).as<Bool>() : nullptr;
+  if (all_set(keep, rows)) keep = nullptr;
+  if (piece_.groups == 1 && !keep && choice.order.empty())
     return {.starts = Buffer<Index>::copy_of({{0, static_cast<Index>(rows)}})};
   if (group_of_row_.empty() && piece_.groups > 1) group_of_row_ = groups_in_piece(grouping_, piece_);
   std::vector<SortKey> keys;
   for (const auto& [term, descending, nulls_first] : choice.order)
     keys.push_back({values_of_(term), term->type.lane, descending, nulls_first});
-  if (!choice.keep) return order_rows(rows, group_of_row_.data(), piece_.groups, keys);
+  if (!keep) return order_rows(rows, group_of_row_.data(), piece_.groups, keys);
   const Buffer<Index> groups(rows);
-  const auto* keep = values_of_(choice.keep).as<Bool>();
   const Index* own = group_of_row_.data();
   for (size_t row = 0; row < rows; ++row) groups[row] = keep[row] == 0 ? piece_.groups : own ? own[row] : 0;
   return order_rows(rows, groups.data(), piece_.groups + 1, keys);
@@ -78,8 +79,7 @@ Vector SpanDriver::run(Term step) {
     }
     const std::vector<size_t> cuts = cut_into_tasks(arrangement.starts.data(), piece_.groups);
     parallel_for(cuts.size() - 1, [&](size_t task) {
-      kernel({cuts[task], cuts[task + 1], arrangement.starts.data(), arrangement.tied.data(),
-              arrangement.rows.data(), arguments},
+      kernel({cuts[task], cuts[task + 1], arrangement.starts.data(), arrangement.tied.data(), arguments},
              result);
     });
   }

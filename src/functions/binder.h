@@ -31,6 +31,8 @@ class Binder {
 
   Graph graph;
   bool in_aggregate = false;
+  /// Whether all rows are known to be one group.
+  bool is_ungrouped = false;
 
  protected:
   virtual Term lookup(const std::string& name);

@@ -47,6 +47,7 @@ void add_sums(Registry& registry);
 void add_moments(Registry& registry);
 void add_picks(Registry& registry);
 void add_quantiles(Registry& registry);
+void add_frequencies(Registry& registry);
 void add_sequences(Registry& registry);
 void add_states(Registry& registry);
 void add_ranks(Registry& registry);

@@ -157,8 +157,8 @@ struct Extreme {
   void add(T x) {
     const T better = (kGreatest ? x > best : x < best) ? x : best;
     if constexpr (std::is_same_v<T, Float>) {
-      // Setting a NaN's bits, where choosing it would become a branch that cannot be predicted.
-      best = std::bit_cast<Float>(std::bit_cast<uint64_t>(better) | -uint64_t{x != x} >> 1);
+      // Adds -0, or a NaN for a NaN. Choosing would become a branch that cannot be predicted.
+      best = better + std::bit_cast<Float>(uint64_t{1} << 63 ^ -uint64_t{x != x} << 51);
     } else {
       best = better;
     }

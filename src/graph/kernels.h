@@ -45,16 +45,28 @@ struct Spans {
   size_t first_group;
   size_t last_group;
   const Index* starts;
-  /// If there is an order: whether a row has the same group and keys as the one before it, and a number that
-  /// rises with its place in the table.
+  /// If there is an order: whether a row has the same group and keys as the one before it.
   const Bool* tied;
-  const Index* places;
   Inputs arguments;
 
   template <class Visit>
   void each(Visit visit) const {
     for (size_t group = first_group; group < last_group; ++group)
       visit(Span{group, starts[group], starts[group + 1]});
+  }
+
+  /// Gives each group of at least `rows` rows to `visit_long`, and those between them together to
+  /// `visit_short`.
+  template <class VisitShort, class VisitLong>
+  void split_by_length(size_t rows, VisitShort visit_short, VisitLong visit_long) const {
+    size_t first = first_group;
+    each([&](Span span) {
+      if (span.size() < rows) return;
+      if (first < span.group) visit_short(Spans{first, span.group, starts, tied, arguments});
+      first = span.group + 1;
+      visit_long(span);
+    });
+    if (first < last_group) visit_short(Spans{first, last_group, starts, tied, arguments});
   }
 };
 using Span = Spans::Span;

@@ -1,7 +1,9 @@
 // The verb that gives a first look at every column.
 
+#include "core/interleave.h"
 #include "exec/casting.h"
 #include "functions/aggregate/aggregate.h"
+#include "functions/scalar/text_kernel.h"
 #include "verbs/verb.h"
 
 namespace shoal {
@@ -10,37 +12,36 @@ namespace {
 constexpr size_t kBins = 8;
 constexpr std::array<Text, 9> kBars = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
 
-// How many of the finite values lie in each of equal bins between the least and the greatest.
-Terms bin_counts(Term x) {
-  Graph& graph = *x->graph;
-  const KeptRows finite{graph, is_true(elementwise<Float>({"finite", arrow::boolean(), {x}},
-                                                          [](Float v) -> Bool { return std::isfinite(v); }))};
-  const Step step{"bin", arrow::int64(), {x, extreme_by<false>(finite, x), extreme_by<true>(finite, x)}};
-  const Term bin = elementwise<Float, Float, Float>(step, [](Float value, Float least, Float most) {
-    const Float place = (value / 2 - least / 2) / (most / 2 - least / 2) * kBins;
-    return place > 0 ? static_cast<Int>(std::min<Float>(place, kBins - 1)) : 0;
-  });
-  Terms counts;
-  for (Int number = 0; number < Int{kBins}; ++number)
-    counts.push_back(finite.where(compare(Comparison::Equal, bin, graph.constant(number))).count());
-  return counts;
-}
+/// Counts the rows in each bin, and gives the height of each bin's bar in a byte.
+struct Histogram {
+  std::array<Index, kBins> counts{};
+  void add(Int bin) { ++counts[bin]; }
+  void merge(const Histogram& later) {
+    std::ranges::transform(counts, later.counts, counts.begin(), std::plus());
+  }
+  std::optional<Int> result() const {
+    const size_t most = std::ranges::max(counts);
+    if (most == 0) return std::nullopt;
+    std::array<uint8_t, kBins> heights{};
+    for (size_t bin = 0; bin < kBins; ++bin)
+      heights[bin] = (counts[bin] * (kBars.size() - 1) + most - 1) / most;
+    return std::bit_cast<Int>(heights);
+  }
+};
 
+// Of the finite values, in equal bins between the least and the greatest.
 Term histogram(Term x) {
-  const Step step{"histogram", arrow::utf8(), bin_counts(x), Nulls::Possible};
-  return x->graph->scalar(step, [&arena = x->graph->arena()](Inputs counts, size_t groups, Output room) {
-    char* next = arena.allocate(groups * kBins * kBars.back().size());
-    for (size_t group = 0; group < groups; ++group) {
-      Int most = 0;
-      for (const Values& bin : counts) most = std::max(most, bin.as<Int>()[group]);
-      const char* begin = next;
-      for (const Values& bin : counts.first(most > 0 ? kBins : 0))
-        next =
-            std::ranges::copy(kBars[(bin.as<Int>()[group] * (kBars.size() - 1) + most - 1) / most], next).out;
-      room.as<Text>()[group] = Text(begin, next);
-      room.valid[group] = most > 0;
-    }
-    return Values{room.data, room.valid};
+  const KeptRows finite{*x->graph,
+                        is_true(elementwise<Float>({"finite", arrow::boolean(), {x}},
+                                                   [](Float v) -> Bool { return std::isfinite(v); }))};
+  const Step step{"bin", arrow::int64(), {x, extreme_by<false>(finite, x), extreme_by<true>(finite, x)}};
+  const Term bin = elementwise<Float, Float, Float>(step, [](Float value, Float least, Float most) -> Int {
+    const Float place = (value / 2 - least / 2) / (most / 2 - least / 2) * kBins;
+    return static_cast<int32_t>(std::min<Float>(std::max(0.0, place), kBins - 1));
+  });
+  const Term heights = finite.fold<Histogram>({"bar heights", arrow::int64(), {bin}});
+  return written<Int>({"bars", arrow::utf8(), {heights}}, [](TextWriter& out, Int all) {
+    for (const uint8_t height : std::bit_cast<std::array<uint8_t, kBins>>(all)) out.append(kBars[height]);
   });
 }
 
@@ -92,11 +93,10 @@ Frame describe(const VerbCall& call) {
     fail_query("There is no column to describe{}.", frame.keys().empty() ? "" : ", group columns aside");
   const Frame keys = group_keys_of(frame, *frame.grouping());
   check_size("The result", Wide{keys.rows()} * described, kHeadings.size() * sizeof(Text));
-  const Frame repeated = keys.keep(interleaved(keys.rows(), described, 1, 0));
-  const Selection cells{interleaved(keys.rows(), described, 1, keys.rows())};
+  const Frame repeated = keys.keep(each_row_repeated(keys.rows(), described));
   NamedColumns columns = repeated.columns();
   for (size_t heading = 0; heading < parts.size(); ++heading)
-    columns.push_back({kHeadings[heading], take(chain(parts[heading]), cells)});
+    columns.push_back({kHeadings[heading], interleaved(chain(parts[heading]), described)});
   return repeated.with_columns(std::move(columns), frame.keys());
 }
 

@@ -1,7 +1,7 @@
 // The verbs that lay the same values out in other rows and columns.
 
 #include "core/dictionary.h"
-#include "core/threads.h"
+#include "core/interleave.h"
 #include "exec/context.h"
 #include "verbs/verb.h"
 
@@ -55,10 +55,6 @@ Frame pivot_longer(const VerbCall& call) {
   if (others.columns().size() + names.size() != frame.columns().size())
     fail_query("A column is named twice.");
   check_size("The result", Wide{frame.rows()} * names.size(), bytes_per_row(others) + 4 * sizeof(Int));
-  auto selection = [&](size_t per_row, size_t per_name) {
-    return Selection{interleaved(frame.rows(), names.size(), per_row, per_name)};
-  };
-
   std::vector<Column> parts;
   const Vector labels(Lane::Text, names.size());
   for (const std::string& name : names) {
@@ -66,10 +62,10 @@ Frame pivot_longer(const VerbCall& call) {
     parts.push_back(frame[name]);
   }
   const Column values = stack(std::move(parts), "The values");
-  const Frame repeated = others.keep(selection(1, 0).rows);
+  const Frame repeated = others.keep(each_row_repeated(frame.rows(), names.size()));
   NamedColumns columns = repeated.columns();
-  columns.push_back({call.text("names_to"), take(to_column(labels, arrow::utf8()), selection(0, 1))});
-  columns.push_back({call.text("values_to"), take(values, selection(1, frame.rows()))});
+  columns.push_back({call.text("names_to"), cycled(to_column(labels, arrow::utf8()), frame.rows())});
+  columns.push_back({call.text("values_to"), interleaved(values, names.size())});
   return repeated.with_columns(std::move(columns), frame.keys());
 }
 
@@ -140,17 +136,6 @@ Frame pivot_wider(const VerbCall& call) {
 }
 
 }  // namespace
-
-Buffer<Index> interleaved(size_t rows, size_t turns, size_t per_row, size_t per_turn) {
-  Buffer<Index> picked(rows * turns);
-  parallel_ranges(rows, kMorselRows, [&](size_t begin, size_t end) {
-    for (size_t row = begin; row < end; ++row) {
-      for (size_t turn = 0; turn < turns; ++turn)
-        picked[row * turns + turn] = row * per_row + turn * per_turn;
-    }
-  });
-  return picked;
-}
 
 void add_reshaping_verbs(Verbs& verbs) {
   verbs.add("concat(other.., fill = false)",

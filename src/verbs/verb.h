@@ -68,8 +68,6 @@ inline Column ordinals_of(const Frame& frame) {
 }
 /// A row per group with its keys, still grouped.
 Frame group_keys_of(const Frame& frame, const Grouping& grouping);
-/// `row * per_row + turn * per_turn` for each row, and within that for each turn.
-Buffer<Index> interleaved(size_t rows, size_t turns, size_t per_row, size_t per_turn);
 /// At least the rows that sort among the first `n` of an ungrouped frame, in their order.
 Frame contenders_for_head(const Frame& frame, const Expr& first_key, bool nulls_first, size_t n);
 Frame sort_rows(const Frame& frame, const std::vector<Expr>& keys, bool nulls_first = false);

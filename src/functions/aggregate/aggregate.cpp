@@ -60,7 +60,7 @@ Term KeptRows::null_if_none(Term result) const {
   return mask(result, compare(Comparison::Greater, count(), graph.constant(Int{0})));
 }
 
-Term KeptRows::over_spans(Step step, std::vector<OrderKey> order, SpanKernel kernel) const {
+Term KeptRows::over_spans(Step step, SpanKernel kernel, std::vector<OrderKey> order) const {
   if (step.nulls == Nulls::FromArguments) step.nulls = Nulls::Never;
   return graph.over_spans(std::move(step), {keep, std::move(order)}, Placement::Groups, std::move(kernel));
 }

@@ -2,29 +2,26 @@
 
 #include "functions/aggregate/quantiles.h"
 
-#include <cstring>
-
+#include "core/threads.h"
 #include "functions/aggregate/aggregate.h"
-#include "keys/order.h"
 #include "keys/sort_words.h"
 
 namespace shoal {
 namespace {
 
-// Calls `visit(span, keys)` with a copy of each group's values that it may reorder.
-template <class T, class Visit>
-void with_keys(const Spans& spans, Visit visit) {
-  const size_t begin = spans.starts[spans.first_group];
-  const Buffer<Int> keys(spans.starts[spans.last_group] - begin);
-  vectorized([count = keys.size(), from = spans.arguments[0].as<T>() + begin, to = keys.data()] {
+constexpr Int kLeastKey = std::numeric_limits<Int>::min();
+constexpr Int kGreatestKey = std::numeric_limits<Int>::max();
+
+template <class T>
+void write_keys(const T* values, size_t count, Int* keys) {
+  vectorized([=] {
     for (size_t i = 0; i < count; ++i) {
       if constexpr (std::is_same_v<T, Float>)
-        to[i] = float_key(from[i]);
+        keys[i] = float_key(values[i]);
       else
-        to[i] = from[i];
+        keys[i] = values[i];
     }
   });
-  spans.each([&](Span span) { visit(span, std::span(&keys[span.begin - begin], span.size())); });
 }
 
 struct Ranked {
@@ -35,8 +32,9 @@ struct Ranked {
 
 // There is a next only if `rank` is not the last.
 Ranked find_rank(std::span<Int> keys, size_t rank) {
+  if (keys.size() == 1) return {keys[0], keys[0], keys[0]};
   if (can_place_by_rank(keys.size())) {
-    constexpr Int kGap = std::numeric_limits<Int>::min();
+    constexpr Int kGap = kLeastKey;
     std::array<Int, kMostPlacedByRank + 1> placed;
     placed.fill(kGap);
     place_by_rank(keys, placed.data());
@@ -47,7 +45,7 @@ Ranked find_rank(std::span<Int> keys, size_t rank) {
     return {at(rank), at(rank + 1), at(keys.size() - 1)};
   }
   select_rank(keys, rank);
-  Ranked found{keys[rank], std::numeric_limits<Int>::max(), keys[rank]};
+  Ranked found{keys[rank], kGreatestKey, keys[rank]};
   for (const Int key : keys.subspan(rank + 1)) {
     found.next = std::min(found.next, key);
     found.last = std::max(found.last, key);
@@ -55,13 +53,115 @@ Ranked find_rank(std::span<Int> keys, size_t rank) {
   return found;
 }
 
-Float quantile_of(std::span<Int> keys, Float p) {
-  if (keys.size() <= 1) return keys.empty() ? 0 : float_of_key(keys[0]);
-  const Float place = p * static_cast<Float>(keys.size() - 1);
-  const auto below = static_cast<size_t>(place);
-  const auto [at_rank, next, last] = find_rank(keys, below);
-  if (const Float greatest = float_of_key(last); greatest != greatest) return greatest;
-  return interpolate(float_of_key(at_rank), float_of_key(next), place - static_cast<Float>(below));
+/// The keys between two bounds, and what is needed of the others.
+struct Bracket {
+  Buffer<Int> within;
+  size_t below = 0;
+  Int greatest = kLeastKey;
+};
+
+template <class T>
+Bracket bracket_of(std::span<const T> values, Int low, Int high) {
+  Bracket found{Buffer<Int>(values.size())};
+  size_t kept = 0;
+  for_blocks(0, values.size(), [&](size_t at, size_t count) {
+    Int keys[kBlockRows];
+    Bool is_within[kBlockRows];
+    write_keys(&values[at], count, keys);
+    const auto [below, greatest] = vectorized([=, key = +keys, flag = +is_within, most = found.greatest] {
+      std::pair<size_t, Int> seen(0, most);
+      for (size_t i = 0; i < count; ++i) {
+        seen.first += key[i] < low ? 1 : 0;
+        seen.second = std::max(seen.second, key[i]);
+        flag[i] = Bool{key[i] >= low} & Bool{key[i] <= high};
+      }
+      return seen;
+    });
+    found.below += below;
+    found.greatest = greatest;
+    uint8_t bits[kBlockRows / 8];
+    pack_bits(is_within, count, bits);
+    kept += compress(sizeof(Int), keys, bits, count, &found.within[kept]);
+  });
+  found.within = Buffer<Int>::copy_of({found.within.data(), kept});
+  return found;
+}
+
+// Only the keys between the bounds are copied, on all threads. Gives nothing if the answer is not among them.
+template <class T>
+std::optional<Ranked> find_rank_between(std::span<const T> values, size_t rank, Int low, Int high) {
+  const size_t step = tuning.morsel_rows;
+  std::vector<Bracket> parts((values.size() + step - 1) / step);
+  parallel_ranges(values.size(), step, [&](size_t begin, size_t end) {
+    parts[begin / step] = bracket_of(values.subspan(begin, end - begin), low, high);
+  });
+  size_t below = 0;
+  size_t within = 0;
+  for (const Bracket& part : parts) {
+    below += part.below;
+    within += part.within.size();
+  }
+  if (rank < below || std::min(rank + 1, values.size() - 1) >= below + within) return std::nullopt;
+  const Buffer<Int> keys(within);
+  Int* next = keys.data();
+  for (const Bracket& part : parts) next = std::ranges::copy(part.within, next).out;
+  Ranked found = find_rank(keys, rank - below);
+  found.last = std::ranges::max(parts, {}, &Bracket::greatest).greatest;
+  return found;
+}
+
+// A sample nearly always gives close bounds on the answer.
+template <class T>
+Ranked find_rank_among_many(std::span<const T> values, size_t rank) {
+  const Reader sample =
+      Reader::borrowing(values.data(), values.size(), kLaneOf<T>).sample(4 * tuning.block_rows);
+  const Buffer<Int> sampled(sample.size());
+  Vector holder;
+  write_keys(sample.read_all(holder).as<T>(), sample.size(), sampled.data());
+  const size_t place = rank * sample.size() / values.size();
+  // Four standard errors of a median's place.
+  const auto margin = static_cast<size_t>(2 * std::sqrt(sample.size()));
+  const Int low = place < margin ? kLeastKey : find_rank(sampled, place - margin).at_rank;
+  const Int high =
+      place + margin >= sample.size() ? kGreatestKey : find_rank(sampled, place + margin).at_rank;
+  const std::optional<Ranked> found = find_rank_between(values, rank, low, high);
+  if (found) return *found;
+  const Buffer<Int> keys(values.size());
+  write_keys(values.data(), values.size(), keys.data());
+  return find_rank(keys, rank);
+}
+
+// Gives each group `result_of(ranked, size)` for the rank `rank_of(size)`, or zero if it has no rows.
+template <class T, class RankOf, class ResultOf>
+SpanKernel ranking_kernel(RankOf rank_of, ResultOf result_of) {
+  return [=](const Spans& spans, const Vector& result) {
+    const T* values = spans.arguments[0].as<T>();
+    auto rank_short_ones = [&](const Spans& some) {
+      const size_t begin = some.starts[some.first_group];
+      const Buffer<Int> keys(some.starts[some.last_group] - begin);
+      write_keys(values + begin, keys.size(), keys.data());
+      some.each([&, out = result.data<T>()](Span span) {
+        const std::span own(&keys[span.begin - begin], span.size());
+        out[span.group] = own.empty() ? 0 : result_of(find_rank(own, rank_of(own.size())), own.size());
+      });
+    };
+    spans.split_by_length(2 * tuning.stripe_rows, rank_short_ones, [&](Span span) {
+      const Ranked found = find_rank_among_many<T>({values + span.begin, span.size()}, rank_of(span.size()));
+      result.data<T>()[span.group] = result_of(found, span.size());
+    });
+  };
+}
+
+SpanKernel quantile_kernel(Float p) {
+  auto place_among = [p](size_t size) { return p * static_cast<Float>(size - 1); };
+  return ranking_kernel<Float>([=](size_t size) { return static_cast<size_t>(place_among(size)); },
+                               [=](Ranked found, size_t size) {
+                                 if (const Float greatest = float_of_key(found.last); greatest != greatest)
+                                   return greatest;
+                                 const Float place = place_among(size);
+                                 return interpolate(float_of_key(found.at_rank), float_of_key(found.next),
+                                                    place - static_cast<Float>(static_cast<Int>(place)));
+                               });
 }
 
 Term quantile(const Aggregation& rows, Float p) {
@@ -75,87 +175,17 @@ Term quantile(const Aggregation& rows, Float p) {
   const Step step{fmt::format("quantile {}", p),
                   arrow::float64(),
                   {to_float(x->type.is_temporal() ? retype(x, arrow::int64()) : x)}};
-  const Term found =
-      average_like(rows.over_spans(step, {},
-                                   [p](const Spans& spans, const Vector& result) {
-                                     with_keys<Float>(spans, [&](Span span, std::span<Int> keys) {
-                                       result.data<Float>()[span.group] = quantile_of(keys, p);
-                                     });
-                                   }),
-                   x->type);
+  const Term found = average_like(rows.over_spans(step, quantile_kernel(p)), x->type);
   return origin ? add(origin, found) : found;
-}
-
-// Sorts the values of the groups `[first, last)` together.
-void count_by_sorting(const Spans& spans, size_t first, size_t last, Lane lane, Int* counts) {
-  const size_t begin = spans.starts[first];
-  const Buffer<Index> groups(spans.starts[last] - begin);
-  for (size_t group = first; group < last; ++group)
-    std::fill(&groups[spans.starts[group] - begin], &groups[spans.starts[group + 1] - begin], group - first);
-  const SortKey key{{spans.arguments[0].from(begin, width_of(lane)).data}, lane};
-  const Arrangement sorted = order_rows(groups.size(), groups.data(), last - first, {&key, 1});
-  for (size_t group = 0; group < last - first; ++group)
-    counts[first + group] = std::count(sorted.tied.data() + sorted.starts[group],
-                                       sorted.tied.data() + sorted.starts[group + 1], 0);
-}
-
-// A large group's values are grouped in turn, which is faster than sorting them.
-Term n_distinct(const Aggregation& rows) {
-  auto count = [lane = rows[0]->type.lane](const Spans& spans, const Vector& result) {
-    size_t first = spans.first_group;
-    spans.each([&](Span span) {
-      if (span.size() < 4 * tuning.block_rows) return;
-      if (first < span.group) count_by_sorting(spans, first, span.group, lane, result.data<Int>());
-      first = span.group + 1;
-      const Vector values(lane, span.size());
-      values.write(0, span.size(), {spans.arguments[0].from(span.begin, values.width()).data},
-                   values.storage());
-      result.data<Int>()[span.group] =
-          static_cast<Int>(group_rows({Reader(values, lane)}, span.size())->groups());
-    });
-    if (first < spans.last_group) count_by_sorting(spans, first, spans.last_group, lane, result.data<Int>());
-  };
-  return rows.over_spans({"n_distinct", arrow::int64(), {rows[0]}}, {}, count);
-}
-
-Term mode(const Aggregation& rows) {
-  return rows.over_spans(
-      {"mode", rows[0]->type, {rows[0]}}, {{sortable(rows[0])}},
-      [](const Spans& spans, const Vector& result) {
-        spans.each([&](Span span) {
-          size_t best = span.begin;
-          for (size_t run = span.begin, longest = 0, end = 0; run < span.end; run = end) {
-            end = std::find(spans.tied + run + 1, spans.tied + span.end, 0) - spans.tied;
-            if (end - run < longest || (end - run == longest && spans.places[run] > spans.places[best]))
-              continue;
-            best = run;
-            longest = end - run;
-          }
-          std::memset(result.at(span.group), 0, result.width());
-          if (span.size() > 0)
-            std::memcpy(result.at(span.group), spans.arguments[0].from(best, result.width()).data,
-                        result.width());
-        });
-      });
 }
 
 }  // namespace
 
 Term value_at_rank(const KeptRows& rows, Term key, size_t position) {
   const Step step{fmt::format("at rank {}", position), key->type, {key}};
-  return rows.over_spans(step, {}, [=](const Spans& spans, const Vector& result) {
-    with_keys<Int>(spans, [&](Span span, std::span<Int> keys) {
-      Int& found = result.data<Int>()[span.group] = 0;
-      if (keys.empty()) return;
-      const size_t rank = keys.size() - 1 - std::min(position, keys.size() - 1);
-      if (can_place_by_rank(keys.size())) {
-        found = find_rank(keys, rank).at_rank;
-      } else {
-        select_rank(keys, rank);
-        found = keys[rank];
-      }
-    });
-  });
+  return rows.over_spans(
+      step, ranking_kernel<Int>([=](size_t size) { return size - 1 - std::min(position, size - 1); },
+                                [](Ranked found, size_t) { return found.at_rank; }));
 }
 
 void add_quantiles(Registry& registry) {
@@ -165,10 +195,6 @@ void add_quantiles(Registry& registry) {
       registry,
       {"quantile(x, p)", "The value a share p of the way through the sorted values, interpolated linearly.",
        to_averageable, [](const Aggregation& rows) { return quantile(rows, rows.call.fraction("p")); }});
-  add_aggregate(registry, {"n_distinct(x)", "The number of different values that are not null.", sortable,
-                           n_distinct, Aggregate::Kind::Counts});
-  add_aggregate(registry,
-                {"mode(x)", "The most frequent value. A tie goes to the earliest.", any_type, mode});
 }
 
 }  // namespace shoal

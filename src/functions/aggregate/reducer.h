@@ -180,7 +180,7 @@ struct KeptRows {
   Term first(Term x) const;
 
   /// Gives the kernel each group's kept rows side by side.
-  Term over_spans(Step step, std::vector<OrderKey> order, SpanKernel kernel) const;
+  Term over_spans(Step step, SpanKernel kernel, std::vector<OrderKey> order = {}) const;
 };
 
 /// Numbers as floats, where a shift changes nothing: integers too large for a float count from the group's

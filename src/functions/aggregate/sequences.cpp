@@ -40,14 +40,14 @@ Term interp(const Aggregation& rows) {
   if (at->level == Level::Row)
     rows.call.reject("at", "at must have one value per group, such as 0.5 or mean(x).");
   const Step step{"interp", arrow::float64(), {at, rows[0], rows[1]}};
-  const Term found = rows.over_spans(step, {{rows[0]}}, [](const Spans& spans, const Vector& result) {
+  auto kernel = [](const Spans& spans, const Vector& result) {
     spans.each([&](Span span) {
       auto column = [&](size_t index) { return spans.arguments[index].as<Float>() + span.begin; };
       result.data<Float>()[span.group] =
           span.size() == 0 ? 0 : interpolate_at(*column(0), {column(1), span.size()}, column(2));
     });
-  });
-  return mask(found, keep_valid(nullptr, at));
+  };
+  return mask(rows.over_spans(step, kernel, {{rows[0]}}), keep_valid(nullptr, at));
 }
 
 Term to_text(Term x) {
@@ -60,22 +60,21 @@ Term to_text(Term x) {
 Term join_text(const Aggregation& rows) {
   const std::string separator = rows.call.text("separator");
   const Step step{"join_text " + separator, arrow::utf8(), rows.columns};
-  return rows.over_spans(
-      step, {}, [=, &arena = rows.graph.arena()](const Spans& spans, const Vector& result) {
-        const auto* texts = spans.arguments[0].as<Text>();
-        size_t bytes = 0;
-        for (size_t i = spans.starts[spans.first_group]; i < spans.starts[spans.last_group]; ++i)
-          bytes += texts[i].size() + separator.size();
-        char* next = arena.allocate(bytes);
-        spans.each([&](Span span) {
-          const char* begin = next;
-          for (size_t i = span.begin; i < span.end; ++i) {
-            if (i > span.begin) next = std::ranges::copy(separator, next).out;
-            next = std::ranges::copy(texts[i], next).out;
-          }
-          result.data<Text>()[span.group] = Text(begin, next);
-        });
-      });
+  return rows.over_spans(step, [=, &arena = rows.graph.arena()](const Spans& spans, const Vector& result) {
+    const auto* texts = spans.arguments[0].as<Text>();
+    size_t bytes = 0;
+    for (size_t i = spans.starts[spans.first_group]; i < spans.starts[spans.last_group]; ++i)
+      bytes += texts[i].size() + separator.size();
+    char* next = arena.allocate(bytes);
+    spans.each([&](Span span) {
+      const char* begin = next;
+      for (size_t i = span.begin; i < span.end; ++i) {
+        if (i > span.begin) next = std::ranges::copy(separator, next).out;
+        next = std::ranges::copy(texts[i], next).out;
+      }
+      result.data<Text>()[span.group] = Text(begin, next);
+    });
+  });
 }
 
 }  // namespace

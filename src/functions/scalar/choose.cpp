@@ -8,13 +8,19 @@ namespace {
 
 template <class T>
 void blend(const Bool* condition, const T* then, const T* otherwise, size_t count, T* out) {
-  vectorized_for<T>([=] {
-    for (size_t i = 0; i < count; ++i) {
-      const T a = then[i];
-      const T b = otherwise[i];
-      out[i] = condition[i] != 0 ? a : b;
-    }
-  });
+  if constexpr (sizeof(T) > sizeof(Int)) {
+    // Choosing between such wide values would become a branch.
+    const T* const sources[] = {otherwise, then};
+    for (size_t i = 0; i < count; ++i) out[i] = sources[condition[i] != 0 ? 1 : 0][i];
+  } else {
+    vectorized([=] {
+      for (size_t i = 0; i < count; ++i) {
+        const T a = then[i];
+        const T b = otherwise[i];
+        out[i] = condition[i] != 0 ? a : b;
+      }
+    });
+  }
 }
 
 Term bind_branch(Call& call, const Expr& branch, Term taken) {

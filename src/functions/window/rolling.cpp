@@ -19,54 +19,76 @@ struct Extent {
   bool by_time = false;
   size_t min_count = 0;
 
-  void advance(const Spans& spans, Span span, size_t row, Bounds& bounds) const {
+  Bounds window_of(const Spans& spans, Span span, size_t row) const {
+    if (!by_time) return {row + 1 - std::min(width, row + 1 - span.begin), row + 1};
+    const auto* times = spans.arguments[1].as<uint64_t>();
+    const uint64_t now = times[row];
+    const uint64_t* low = std::partition_point(times + span.begin, times + row,
+                                               [&](uint64_t time) { return now - time >= width; });
+    const uint64_t* high =
+        std::partition_point(times + row, times + span.end, [=](uint64_t time) { return time == now; });
+    return {static_cast<size_t>(low - times), static_cast<size_t>(high - times)};
+  }
+
+  /// Calls `visit(row, window)` for the rows `[first, last)` of a group.
+  template <class Visit>
+  void each_window(const Spans& spans, Span span, size_t first, size_t last, Visit visit) const {
+    const uint64_t reach = width;  // a copy that no store can change
     if (!by_time) {
-      bounds = {row + 1 - std::min(width, row + 1 - span.begin), row + 1};
+      for (size_t row = first; row < last; ++row)
+        visit(row, Bounds{row + 1 - std::min(reach, row + 1 - span.begin), row + 1});
       return;
     }
     const auto* times = spans.arguments[1].as<uint64_t>();
-    while (bounds.high < span.end && times[bounds.high] == times[row]) ++bounds.high;
-    while (times[row] - times[bounds.low] >= width) ++bounds.low;
+    Bounds window = first > span.begin ? window_of(spans, span, first) : Bounds{first, first};
+    for (size_t row = first; row < last; ++row) {
+      while (window.high < span.end && times[window.high] == times[row]) ++window.high;
+      while (times[row] - times[window.low] >= reach) ++window.low;
+      visit(row, window);
+    }
   }
+};
+
+template <class State>
+struct Counted {
+  State state;
+  size_t count = 0;
 };
 
 /// Joins the state of the window's older part, kept for each possible start, with that of its newer part.
 /// Nothing is ever subtracted, so a value that has left the window leaves no rounding error behind.
 template <class State, class T>
-void roll_state(const Extent& extent, const Spans& spans, const Vector& result) {
-  struct Counted {
-    State state;
-    size_t count = 0;
-    void merge(const Counted& later) {
-      state.merge(later.state);
-      count += later.count;
-    }
-  };
-  const Values values = spans.arguments[0];
-  auto add = [&](Counted& counted, size_t row) {
+[[gnu::flatten]] void roll_state(const Extent& extent, const Stretch& stretch, const Vector& result) {
+  auto add = [values = stretch.spans.arguments[0]](Counted<State>& counted, size_t row) {
     if (!values.has(row)) return;
     counted.state.add(values.as<T>()[row]);
     ++counted.count;
   };
-  Bool* valid = result.valid();
-  std::vector<Counted> older;  // the last one starts at the window's first row
-  spans.each([&](Span span) {
-    Bounds bounds{span.begin, span.begin};
-    Counted newer;
-    for (size_t row = span.begin, middle = span.begin, added = span.begin; row < span.end; ++row) {
-      extent.advance(spans, span, row, bounds);
-      if (bounds.low > middle) {
-        middle = added = bounds.high;
+  std::vector<Counted<State>> room(1);
+  stretch.each([&, add, out = result.data(), valid = result.valid(), fewest = extent.min_count](
+                   Span span, size_t first, size_t last) {
+    Counted<State>* older = room.data();  // by their lengths; they all end at `middle`
+    Counted<State> newer;
+    size_t middle = span.begin;
+    size_t added = span.begin;
+    extent.each_window(stretch.spans, span, first, last, [&](size_t row, Bounds window) {
+      if (window.low > middle) [[unlikely]] {
+        middle = added = window.high;
         newer = {};
-        older.resize(std::max(older.size(), middle - bounds.low + 1));
-        for (size_t length = 1; length <= middle - bounds.low; ++length)
-          add(older[length] = older[length - 1], middle - length);
+        if (room.size() <= middle - window.low) room.resize(middle - window.low + 1);
+        older = room.data();
+        Counted<State> part;
+        for (size_t length = 1; length <= middle - window.low; ++length) {
+          add(part, middle - length);
+          older[length] = part;
+        }
       }
-      for (; added < bounds.high; ++added) add(newer, added);
-      Counted all = bounds.low < middle ? older[middle - bounds.low] : Counted();
-      all.merge(newer);
-      valid[row] = write_result(all.state.result(), result.data(), row) && all.count >= extent.min_count;
-    }
+      for (; added < window.high; ++added) add(newer, added);
+      State all = older[middle - window.low].state;
+      all.merge(newer.state);
+      valid[row] =
+          write_result(all.result(), out, row) && older[middle - window.low].count + newer.count >= fewest;
+    });
   });
 }
 
@@ -97,8 +119,8 @@ class RankSet {
   Index size_ = 0;
 };
 
-// Ranks the values of a stretch a few windows long, then slides the window through the set of ranks.
-void medians_in_stretch(Values values, std::span<const Bounds> windows, size_t min_count, Output out) {
+// Ranks the values of a few windows' length, then slides the window through the set of ranks.
+void medians_of_windows(Values values, std::span<const Bounds> windows, size_t min_count, Output out) {
   const size_t begin = windows.front().low;
   const size_t length = windows.back().high - begin;
   const SortKey key{values.from(begin, sizeof(Float)), Lane::Float};
@@ -126,27 +148,24 @@ void medians_in_stretch(Values values, std::span<const Bounds> windows, size_t m
   });
 }
 
-void roll_median(const Extent& extent, const Spans& spans, const Vector& result) {
+void roll_median(const Extent& extent, const Stretch& stretch, const Vector& result) {
   std::vector<Bounds> windows;
   auto flush = [&](size_t end) {
     const size_t first = end - windows.size();
     if (!windows.empty())
-      medians_in_stretch(spans.arguments[0], windows, extent.min_count,
+      medians_of_windows(stretch.spans.arguments[0], windows, extent.min_count,
                          {result.at(first), result.valid() + first});
     windows.clear();
   };
-  spans.each([&](Span span) {
-    Bounds bounds{span.begin, span.begin};
-    for (size_t row = span.begin; row < span.end; ++row) {
-      extent.advance(spans, span, row, bounds);
-
-      const size_t width = bounds.high - bounds.low;
-      if (!windows.empty() && bounds.high - windows[0].low > std::max(tuning.block_rows / 4, 3 * width))
+  stretch.each([&](Span span, size_t first, size_t last) {
+    extent.each_window(stretch.spans, span, first, last, [&](size_t row, Bounds window) {
+      const size_t width = window.high - window.low;
+      if (!windows.empty() && window.high - windows[0].low > std::max(tuning.block_rows / 4, 3 * width))
         flush(row);
-      windows.push_back(bounds);
-    }
+      windows.push_back(window);
+    });
   });
-  flush(spans.starts[spans.last_group]);
+  flush(stretch.end);
 }
 
 class Rolling {
@@ -170,11 +189,18 @@ class Rolling {
                []<class Owner, class T>(void (Owner::*)(T)) { return roll_state<State, T>; }(&State::add));
   }
 
-  Term run(Step step, void (*kernel)(const Extent&, const Spans&, const Vector&)) const {
+  Term run(Step step, void (*kernel)(const Extent&, const Stretch&, const Vector&)) const {
     step.name = fmt::format("rolling {} {} {}", step.name, extent_.width, extent_.min_count);
     step.nulls = Nulls::Possible;
     if (extent_.by_time) step.arguments.push_back(rows_.rows.order[0].term);
-    return rows_.over_spans(std::move(step), std::bind_front(kernel, extent_));
+    return rows_.over_spans(
+        std::move(step), [kernel, extent = extent_](const Spans& spans, const Vector& result) {
+          auto rows_read = [&](Span span, size_t row) {
+            const Bounds window = extent.window_of(spans, span, row);
+            return window.high - window.low;
+          };
+          for_stretches(spans, rows_read, [&](const Stretch& stretch) { kernel(extent, stretch, result); });
+        });
   }
 
  private:

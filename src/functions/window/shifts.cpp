@@ -1,25 +1,46 @@
 // Windows that take a value from another row of the group.
 
+#include "core/column.h"
 #include "functions/aggregate/aggregate.h"
 #include "functions/window/window.h"
 
 namespace shoal {
 namespace {
 
+// Slices it, and copies nothing.
+Column shifted_column(const Column& column, Int offset) {
+  const Int gap = std::abs(std::clamp(offset, -column->length(), column->length()));
+  const Column nulls = null_column(column->type(), gap);
+  return offset > 0 ? chain({nulls, column->Slice(0, column->length() - gap)})
+                    : chain({column->Slice(gap), nulls});
+}
+
+template <class T>
+void shift_values(const Stretch& stretch, Int offset, const Vector& result) {
+  stretch.each([=, from = stretch.spans.arguments[0], out = result.data<T>(), valid = result.valid()](
+                   Span span, size_t first, size_t last) {
+    for (size_t row = first; row < last; ++row) {
+      const bool inside = row - span.begin - offset < span.size();
+      const size_t source = inside ? row - offset : row;
+      out[row] = from.as<T>()[source];
+      valid[row] = inside && from.has(source);
+    }
+  });
+}
+
 // The value `offset` rows earlier, or null outside the group.
 Term shifted(const Window& window, Term x, Int offset) {
+  const Column column = window.graph.column_of(x);
+  if (column && window.call.binder.is_ungrouped && window.rows == RowChoice() &&
+      column->type() == x->type.arrow && !x->type.is(Family::Dictionary, Family::Opaque))
+    return window.graph.input(shifted_column(column, offset));
   const Step step{fmt::format("shift {}", offset), x->type, {x}, Nulls::Possible};
   return window.over_spans(step, [offset](const Spans& spans, const Vector& result) {
-    with_width(result.width(), [&, from = spans.arguments[0], valid = result.valid()]<class T>(T) {
-      spans.each([=, out = result.data<T>()](Span span) {
-        for (size_t row = span.begin; row < span.end; ++row) {
-          const bool inside = row - span.begin - offset < span.size();
-          const size_t source = inside ? row - offset : row;
-          out[row] = from.as<T>()[source];
-          valid[row] = inside && from.has(source);
-        }
-      });
-    });
+    for_stretches(
+        spans, [](Span, size_t) { return 1; },
+        [&](const Stretch& stretch) {
+          with_width(result.width(), [&]<class T>(T) { shift_values<T>(stretch, offset, result); });
+        });
   });
 }
 

@@ -1,5 +1,7 @@
 #include "functions/window/window.h"
 
+#include "core/threads.h"
+
 namespace shoal {
 
 Term OrderedRows::scan(Step step, MakeScanner make) const {
@@ -26,6 +28,21 @@ Term OrderedRows::scan(Step step, MakeScanner make) const {
                        result.storage());
         });
       });
+}
+
+void for_stretches(const Spans& spans, const std::function<size_t(Span, size_t)>& rows_read,
+                   const std::function<void(const Stretch&)>& visit) {
+  auto visit_whole = [&](const Spans& some) {
+    visit({some, some.starts[some.first_group], some.starts[some.last_group]});
+  };
+  spans.split_by_length(2 * tuning.stripe_rows, visit_whole, [&](Span span) {
+    const Spans alone{span.group, span.group + 1, spans.starts, spans.tied, spans.arguments};
+    std::vector<size_t> cuts = {span.begin};
+    // A stretch starts by reading its first row's window, which must stay a small part of its work.
+    for (size_t at = span.begin; at < span.end; cuts.push_back(at))
+      at = std::min(at + std::max(tuning.stripe_rows, 4 * rows_read(span, at)), span.end);
+    parallel_for(cuts.size() - 1, [&](size_t index) { visit({alone, cuts[index], cuts[index + 1]}); });
+  });
 }
 
 void add_window(Registry& registry, std::string signature, std::string summary, Term (*adapt)(Term),

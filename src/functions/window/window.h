@@ -40,6 +40,24 @@ struct OrderedRows {
   }
 };
 
+/// The rows `[begin, end)` of some spans, which may start and end within a group.
+struct Stretch {
+  const Spans& spans;
+  size_t begin;
+  size_t end;
+
+  /// Calls `visit(span, first, last)` for the rows that each group has here.
+  template <class Visit>
+  void each(Visit visit) const {
+    spans.each([&](Span span) { visit(span, std::max(span.begin, begin), std::min(span.end, end)); });
+  }
+};
+
+/// Visits all rows in stretches, so that threads share a long group. `rows_read(span, row)` is how many rows
+/// the result at a row depends on. Where a group is cut follows from that group alone.
+void for_stretches(const Spans& spans, const std::function<size_t(Span, size_t)>& rows_read,
+                   const std::function<void(const Stretch&)>& visit);
+
 /// One call of a window function.
 struct Window : OrderedRows {
   Call& call;
