@@ -26,10 +26,20 @@ Column take_opaque(const Column& column, const Selection& selection) {
   for (size_t i = 0; selection.missing && i < indices.size(); ++i) {
     if (selection.rows[i] == kNoIndex) indices.valid()[i] = 0;
   }
-  auto taken = arrow::compute::Take(column, to_column(indices, arrow::uint32()));
+  const Column rows = to_column(indices, arrow::uint32());
+  // Arrow would join the chunks anew for each stretch.
+  const Array whole = in_one_piece(column);
+  const auto step = static_cast<int64_t>(2 * tuning.morsel_rows);
+  auto take_stretch = [&](size_t index) {
+    return arrow::compute::Take(*whole, *rows->chunk(0)->Slice(static_cast<int64_t>(index) * step, step));
+  };
+  std::vector<arrow::Result<Array>> taken(std::max<int64_t>(rows->length() - 1, 0) / step + 1);
+  parallel_for(taken.size(), [&](size_t index) { taken[index] = take_stretch(index); });
   // Arrow's `take` lacks some types, such as lists of text views.
-  if (taken.status().IsNotImplemented()) return take_by_building(column, selection);
-  return unwrap(std::move(taken)).chunked_array();
+  if (taken[0].status().IsNotImplemented()) return take_by_building(column, selection);
+  arrow::ArrayVector chunks;
+  for (auto& stretch : taken) chunks.push_back(unwrap(std::move(stretch)));
+  return std::make_shared<arrow::ChunkedArray>(std::move(chunks));
 }
 
 Memory bitmap_of_present(const Buffer<Index>& rows) {

@@ -2,7 +2,10 @@
 
 #include <cstring>
 
+#include "core/bits.h"
+#include "core/simd.h"
 #include "core/threads.h"
+#include "functions/aggregate/reducer.h"
 
 namespace shoal {
 namespace {
@@ -17,6 +20,14 @@ Vector scattered(const Vector& values, std::span<const Index> rows) {
     if (part.valid) scatter(1, part.valid, &rows[begin], end - begin, result.valid());
   });
   return result;
+}
+
+Arrangement kept_rows_first(const Bool* keep, size_t rows) {
+  const Buffer<Bool> dropped(rows);
+  vectorized([=, to = dropped.data()] { std::transform(keep, keep + rows, to, std::logical_not()); });
+  const Buffer<Index> parts[] = {positions_of(keep, rows), positions_of(dropped.data(), rows)};
+  return {joined(parts),
+          Buffer<Index>::copy_of({{0, static_cast<Index>(parts[0].size()), static_cast<Index>(rows)}})};
 }
 
 // Where each task's groups start, and then the end.
@@ -44,9 +55,10 @@ Arrangement SpanDriver::arrange(const RowChoice& choice) {
   for (const auto& [term, descending, nulls_first] : choice.order)
     keys.push_back({values_of_(term), term->type.lane, descending, nulls_first});
   if (!keep) return order_rows(rows, group_of_row_.data(), piece_.groups, keys);
+  if (piece_.groups == 1 && keys.empty()) return kept_rows_first(keep, rows);
+  if (group_of_row_.empty()) group_of_row_ = Buffer<Index>(rows, 0);
   const Buffer<Index> groups(rows);
-  const Index* own = group_of_row_.data();
-  for (size_t row = 0; row < rows; ++row) groups[row] = keep[row] == 0 ? piece_.groups : own ? own[row] : 0;
+  kept_slots(group_of_row_.data(), keep, rows, piece_.groups, groups.data());
   return order_rows(rows, groups.data(), piece_.groups + 1, keys);
 }
 

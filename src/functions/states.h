@@ -155,7 +155,7 @@ struct Extreme {
   }
   T best = worst();
   void add(T x) {
-    const T better = (kGreatest ? x > best : x < best) ? x : best;
+    const T better = kGreatest ? std::max(best, x) : std::min(best, x);
     if constexpr (std::is_same_v<T, Float>) {
       // Adds -0, or a NaN for a NaN. Choosing would become a branch that cannot be predicted.
       best = better + std::bit_cast<Float>(uint64_t{1} << 63 ^ -uint64_t{x != x} << 51);

@@ -32,8 +32,9 @@ size_t probe(const Index* slots, size_t mask, const Word* keys, const Word* key,
   return slot;
 }
 
-// Looks in each key's first slot, without a branch, and lists the keys that are not there. The table has a
-// key.
+// Looks in each key's first slot, without a branch, and lists the keys that are not there. Without `kAdds`,
+// an empty slot settles a key too. The table has a key.
+template <bool kAdds>
 size_t glance(const Index* slots, size_t mask, const Word* keys, Index last, const Word* words, size_t count,
               auto width, Index* ids, Index* missed, const Word* upcoming) {
 #pragma GCC unroll 4
@@ -46,6 +47,9 @@ size_t glance(const Index* slots, size_t mask, const Word* keys, Index last, con
     // No comparison may feed the address, or each load would wait for the one before. An empty slot leads to
     // the last key, whose own first slot is taken.
     is_missed[i] = !same_key(keys + size_t{std::min(ids[i], last)} * width, words + i * width, width);
+  }
+  if constexpr (!kAdds) {
+    for (size_t i = 0; i < count; ++i) is_missed[i] &= Bool{ids[i] != kNoIndex};
   }
   return list_set(is_missed, count, 0, missed);
 }
@@ -140,7 +144,7 @@ void KeyTable::insert(const Word* words, size_t count, Index position, Index* id
           } else {
             Index missed[kBlockRows];
             Word hashed[kBlockRows];
-            misses = glance(slots, mask, keys, size - 1, first, rows, width, id, missed, ahead);
+            misses = glance<true>(slots, mask, keys, size - 1, first, rows, width, id, missed, ahead);
             // The position takes the place of hash bits that choose no slot.
             for (size_t miss = 0; miss < misses; ++miss)
               hashed[miss] =
@@ -155,15 +159,15 @@ void KeyTable::insert(const Word* words, size_t count, Index position, Index* id
 
 void KeyTable::find(const Word* words, size_t count, Index* ids, const void* upcoming) const {
   if (size_ == 0) return static_cast<void>(std::fill_n(ids, count, kNoIndex));
-  with_words(
-      width_, [=, this, slots = slots_.data(), mask = slots_.size() - 1, keys = keys_.data()](auto width) {
-        Index missed[kBlockRows];
-        for (const Index i : std::span(missed, glance(slots, mask, keys, size_ - 1, words, count, width, ids,
-                                                      missed, static_cast<const Word*>(upcoming)))) {
-          const Word* key = words + i * width;
-          ids[i] = slots[probe(slots, mask, keys, key, hash_key(key, width), width)];
-        }
-      });
+  with_words(width_, [=, this, slots = slots_.data(), mask = slots_.size() - 1,
+                      keys = keys_.data()](auto width) {
+    Index missed[kBlockRows];
+    for (const Index i : std::span(missed, glance<false>(slots, mask, keys, size_ - 1, words, count, width,
+                                                         ids, missed, static_cast<const Word*>(upcoming)))) {
+      const Word* key = words + i * width;
+      ids[i] = slots[probe(slots, mask, keys, key, hash_key(key, width), width)];
+    }
+  });
 }
 
 }  // namespace shoal

@@ -20,6 +20,11 @@ FROM_POLARS = {
     "list of categorical": pl.Series([WORDS, None, ["b"]], dtype=pl.List(pl.Categorical)),
     "array": pl.Series([[1, 2], None, [3, None]], dtype=pl.Array(pl.Int32, 2)),
     "array of text": pl.Series([["a"], ["b"], None], dtype=pl.Array(pl.String, 1)),
+    "list of arrays": pl.Series([[[1, 2], None], None, []], dtype=pl.List(pl.Array(pl.Int32, 2))),
+    "struct with an array": pl.Series(
+        [{"a": None, "b": "b", "c": datetime.timedelta(1)}, None, {"a": [1.5], "b": None, "c": None}],
+        dtype=pl.Struct({"a": pl.Array(pl.Float32, 1), "b": ENUM, "c": pl.Duration}),
+    ),
     "struct of text": pl.Series([{"a": WORDS[0], "b": 1}, None, {"a": None, "b": 2}]),
     "duration": pl.Series([datetime.timedelta(1), None, datetime.timedelta(2)]),
 }

@@ -7,6 +7,47 @@
 namespace shoal {
 namespace {
 
+/// The kept values of one block, which has some, as distances from their mean. Two passes need no division
+/// per row, and counting from the first value keeps equal values exact.
+class Centred {
+ public:
+  Centred(const Bool* keep, size_t rows, Float kept, const Float* values) : keep_(keep), rows_(rows) {
+    const Float origin = values[keep ? std::find(keep, keep + rows, 1) - keep : 0];
+    vectorized([=, to = +distances_] {
+      for (size_t i = 0; i < rows; ++i) to[i] = values[i] - origin;
+    });
+    offset_ = sum_of(distances_) / kept;
+    mean_ = origin + offset_;
+  }
+
+  Float mean() const { return mean_; }
+  Float sum_of_products(const Centred& other) const {
+    Float products[kBlockRows];
+    vectorized([rows = rows_, x = +distances_, y = +other.distances_, x_offset = offset_,
+                y_offset = other.offset_, to = +products] {
+      for (size_t i = 0; i < rows; ++i) to[i] = (x[i] - x_offset) * (y[i] - y_offset);
+    });
+    return sum_of(products);
+  }
+
+ private:
+  Float sum_of(const Float* terms) const {
+    Sum<Float> sum;
+    add_to_one(sum, keep_, rows_, terms);
+    return sum.result();
+  }
+
+  const Bool* keep_;
+  size_t rows_;
+  Float distances_[kBlockRows];  // from the first value
+  Float offset_;
+  Float mean_;
+};
+
+Float count_kept(const Bool* keep, size_t rows) {
+  return static_cast<Float>(keep ? count_set(keep, rows) : rows);
+}
+
 /// Variance's update and merge, for two columns.
 struct Comoments {
   // Neighbours are updated together, as vectors.
@@ -29,6 +70,14 @@ struct Comoments {
     store(offsetof(Comoments, xy), Two{xy, count} + Two{steps[0] * rests[1], 1});
     store(offsetof(Comoments, xx), squares);
     store(offsetof(Comoments, x_mean), means);
+  }
+
+  void add_block(const Bool* keep, size_t rows, const Float* xs, const Float* ys) {
+    const Float kept = count_kept(keep, rows);
+    if (kept == 0) return;
+    const Centred x(keep, rows, kept, xs);
+    const Centred y(keep, rows, kept, ys);
+    merge({x.mean(), y.mean(), x.sum_of_products(x), y.sum_of_products(y), x.sum_of_products(y), kept});
   }
 
   void merge(const Comoments& later) {
@@ -118,24 +167,11 @@ Term to_float_for_spread(const KeptRows& rows, Term x) {
   return to_float(may_lose_digits(x) ? subtract(convert(x, decimal_type(0)), rows.first(x)) : x);
 }
 
-// Two passes over a block need no division per row. Counting from its first value keeps equal values exact.
 void Variance::add_block(const Bool* keep, size_t rows, const Float* values) {
-  const size_t first = keep ? std::find(keep, keep + rows, 1) - keep : 0;
-  if (first == rows) return;
-  auto sum_of = [&](auto term) {
-    Float terms[kBlockRows];
-    vectorized([=, to = +terms] {
-      for (size_t i = 0; i < rows; ++i) to[i] = term(values[i]);
-    });
-    Sum<Float> sum;
-    add_to_one(sum, keep, rows, +terms);
-    return sum.result();
-  };
-  const auto kept = static_cast<Float>(keep ? count_set(keep, rows) : rows);
-  const Float origin = values[first];
-  const Float offset = sum_of([=](Float x) { return x - origin; }) / kept;
-  merge({kept, origin + offset,
-         sum_of([=](Float x) { return (x - origin - offset) * (x - origin - offset); })});
+  const Float kept = count_kept(keep, rows);
+  if (kept == 0) return;
+  const Centred x(keep, rows, kept, values);
+  merge({kept, x.mean(), x.sum_of_products(x)});
 }
 
 void add_moments(Registry& registry) {

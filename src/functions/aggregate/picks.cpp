@@ -14,6 +14,12 @@ struct End {
   void add(T x) {
     if (!std::exchange(seen, true) || kLast) value = x;
   }
+  void add_block(const Bool* keep, size_t rows, const T* values) {
+    for (size_t i = 0; i < rows && (kLast || !seen); ++i) {
+      const size_t row = kLast ? rows - 1 - i : i;
+      if (keep == nullptr || keep[row] != 0) return add(values[row]);
+    }
+  }
   void merge(const End& later) {
     if (later.seen) add(later.value);
   }

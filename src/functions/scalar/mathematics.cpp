@@ -24,7 +24,8 @@ Term round_exact(Term x, Int digits, Rounding rounding) {
                   {convert(x, decimal_type(x->type.scale()))}};
   const Term rounded =
       elementwise<Wide>(step, [=, unit = power_of_ten(static_cast<int>(dropped))](Wide value) {
-        const Wide rest = (value % unit + unit) % unit;
+        const Wide signed_rest = value % unit;
+        const Wide rest = signed_rest + (signed_rest < 0 ? unit : 0);
         const auto below = static_cast<Wide>(static_cast<unsigned __int128>(value) - rest);
         const bool nearer_above = 2 * rest > unit || (2 * rest == unit && below / unit % 2 != 0);
         const bool up = rounding == Rounding::HalfEven

@@ -46,8 +46,9 @@ Term shifted(const Window& window, Term x, Int offset) {
 
 Term or_default(const Window& window, Term value, Int offset) {
   if (!window.call.has("default")) return value;
-  return choose(is_valid(shifted(window, window.graph.constant(Bool{1}), offset)), value,
-                window.call["default"]);
+  const Term null_only_outside =
+      window.x->nullable ? shifted(window, window.graph.constant(Bool{1}), offset) : value;
+  return choose(is_valid(null_only_outside), value, window.call["default"]);
 }
 
 template <Int kDirection>

@@ -23,9 +23,12 @@ struct OrderedRows {
             state.add(values[i]...);
             write_result(state.result(), out, i);
           };
-          if (!block.uniform || valid) return for_states(block, valid, count, std::span(states), step);
+          if (!block.uniform) return for_states(block, valid, count, std::span(states), step);
           State one = states[block.of_row[0]];
-          for (size_t i = 0; i < count; ++i) step(i, one);
+          for (size_t i = 0; i < count; ++i) {
+            if (valid == nullptr || valid[i] != 0) one.add(values[i]...);
+            write_result(one.result(), out, i);
+          }
           states[block.of_row[0]] = one;
         });
         return Values{room.data, valid};

@@ -45,11 +45,13 @@ double mean_text_bytes(parquet::ParquetFileReader& file, int group, int leaf) {
   return count == 0 ? 0 : bytes / static_cast<double>(count);
 }
 
-// Arrow fails on the nulls of a list of fixed size, unless it reads it as a plain list.
+// Arrow fails on the nulls of a list of fixed size, or of what holds it, unless it reads it as a plain list.
 bool may_hold_null_fixed_lists(const parquet::RowGroupMetaData& group,
                                const parquet::arrow::SchemaField& field) {
-  if (field.field->type()->storage_id() != arrow::Type::FIXED_SIZE_LIST || !field.field->nullable())
-    return false;
+  if (field.field->type()->storage_id() != arrow::Type::FIXED_SIZE_LIST) {
+    return std::ranges::any_of(field.children,
+                               [&](const auto& child) { return may_hold_null_fixed_lists(group, child); });
+  }
   const auto statistics = group.ColumnChunk(leaves_of(field).front())->statistics();
   return !statistics || !statistics->HasNullCount() || statistics->null_count() > 0;
 }
