@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bench.digest import Order
 
-SUITES = ("statistics", "order", "joins", "scalars")
+SUITES = ("statistics", "order", "joins", "scalars", "ungrouped")
 
 
 @dataclass(frozen=True)

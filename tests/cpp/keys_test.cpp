@@ -9,6 +9,7 @@
 #include <climits>
 #include <gtest/gtest.h>
 
+#include "keys/encoder.h"
 #include "keys/grouping.h"
 #include "keys/order.h"
 #include "keys/partition.h"
@@ -220,6 +221,14 @@ TEST_F(Keys, PartitionSplitsStablyAndBack) {
       EXPECT_TRUE(holds_rows(partition.unsplit(split), column.values, original));
     }
   });
+}
+
+TEST(KeyWords, BytesUnderANullDoNotWidenThem) {
+  const Vector texts(Lane::Text, 2);
+  texts.data<Text>()[0] = "a";
+  texts.data<Text>()[1] = kTexts[6];
+  texts.valid()[1] = 0;
+  EXPECT_EQ(KeyEncoder({Reader(texts, Lane::Text)}).width(), 1);
 }
 
 }  // namespace

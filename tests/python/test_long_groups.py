@@ -73,7 +73,9 @@ def test_a_misleading_sample_does_not_change_the_median():
     count, values = 4096, SPREADS["normal"].copy()
     for i in range(count):
         values[ROWS * i // count + (i * i * 0x9E3779B97F4A7C15 % 2**64 >> 32) % (ROWS // count)] = 1e6 + i
-    assert query({"x": values}, "summarize(m = median(x))")["m"][0].as_py() == pytest.approx(np.median(values))
+    assert query({"x": values}, "summarize(m = median(x))")["m"][0].as_py() == pytest.approx(
+        np.median(values)
+    )
 
 
 def test_the_mode_of_many_values_is_the_earliest_of_the_most_frequent():

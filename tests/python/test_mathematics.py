@@ -260,7 +260,12 @@ def test_other_casts():
 
 
 def test_integers_become_the_nearest_float():
-    halfway = [2**bits + 2 ** (bits - 53) * odd + nudge for bits in (54, 62) for odd in (1, 3) for nudge in (-1, 0, 1)]
+    halfway = [
+        2**bits + 2 ** (bits - 53) * odd + nudge
+        for bits in (54, 62)
+        for odd in (1, 3)
+        for nudge in (-1, 0, 1)
+    ]
     values = [0, 1, 2**32 - 1, 2**32, 2**53 + 1, 2**63 - 1, *halfway]
     values += [-value for value in values] + [-(2**63)]
     assert query({"i": values}, "select(x = float(i))")["x"].to_pylist() == [float(value) for value in values]
