@@ -38,7 +38,7 @@ Buffer<Index> each_row_repeated(size_t rows, size_t times) { return rows_in_turn
 Column cycled(const Column& column, size_t times) {
   const size_t length = column->length();
   const size_t per_chunk = std::min(tuning.morsel_rows / length + 1, times);
-  const Column chunk = take(column, {rows_in_turns(per_chunk, length, 0, 1)});
+  Column chunk = take(column, {rows_in_turns(per_chunk, length, 0, 1)});
   if (times == per_chunk) return chunk;
   std::vector<Column> chunks(times / per_chunk, chunk);
   chunks.push_back(chunk->Slice(0, static_cast<int64_t>(times % per_chunk * length)));
