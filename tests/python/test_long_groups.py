@@ -1,8 +1,11 @@
 """One group so long that threads share it: its windows, its quantiles and its most frequent value."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 
 from harness import Setting, query
@@ -94,3 +97,41 @@ def test_covariance_keeps_its_digits_far_from_zero():
     found = query(table, "summarize(cov = cov(x, y), cor = cor(x, y), own = cor(y, y))").to_pylist()[0]
     assert found == pytest.approx({"cov": near.cov(far - 1e9), "cor": near.corr(far - 1e9), "own": 1})
     assert found["own"] == 1
+
+
+CODES = pa.array(RANDOM.integers(100, size=ROWS), mask=np.isnan(VALUES))
+TEXTS = CODES.cast(pa.string())
+TYPED = {
+    "bool": pc.greater(CODES, 60),
+    "uint64": CODES.cast(pa.uint64()),
+    "float32": CODES.cast(pa.float32()),
+    "decimal": CODES.cast(pa.decimal128(30, 2)),
+    "date": CODES.cast(pa.int32()).cast(pa.date32()),
+    "text": TEXTS,
+    "views": TEXTS.cast(pa.string_view()),
+    "dictionary": TEXTS.dictionary_encode(),
+    "list": pa.ListArray.from_arrays(np.arange(ROWS + 1, dtype=np.int32), TEXTS),
+}
+
+
+@pytest.mark.parametrize("kind", [kind for kind in TYPED if kind != "list"])
+def test_frequencies_of_each_type(kind):
+    counts = Counter(value for value in TYPED[kind].to_pylist() if value is not None)
+    found = query({"v": TYPED[kind]}, "summarize(mode = mode(v), count = n_distinct(v))")
+    assert found.to_pylist() == [{"mode": counts.most_common(1)[0][0], "count": len(counts)}]
+
+
+@pytest.mark.parametrize("kind", TYPED)
+def test_each_type_is_shifted_and_pivoted(kind):
+    column = TYPED[kind][:50_001]
+    values = column.to_pylist()
+    found = query({"a": column}, "mutate(b = lag(a), c = lead(a, 2)) | pivot_longer(a, b, c)")
+    rows = zip(values, [None, *values[:-1]], [*values[2:], None, None], strict=True)
+    assert found["value"].to_pylist() == [value for row in rows for value in row]
+    assert found["name"].to_pylist() == ["a", "b", "c"] * len(values)
+
+
+def test_nested_values_are_taken_in_stretches():
+    chunks = pa.chunked_array([TYPED["list"][:1000], TYPED["list"][1000:]])
+    found = query({"v": chunks, "x": SPREADS["normal"]}, "sort(x)")
+    assert found["v"].equals(chunks.take(np.argsort(SPREADS["normal"])))
