@@ -43,7 +43,7 @@ nb::list catalog_entries() {
   return entries;
 }
 
-void tune(const std::string& strategy, bool direct, bool inline_text, bool simd, size_t block_rows,
+void tune(const std::string& strategy, bool direct, bool inline_text, int vector_bits, size_t block_rows,
           size_t morsel_rows, size_t piece_rows, size_t stripe_rows) {
   const std::map<std::string, Strategy> strategies = {{"auto", Strategy::Auto},
                                                       {"stream", Strategy::Stream},
@@ -53,7 +53,7 @@ void tune(const std::string& strategy, bool direct, bool inline_text, bool simd,
   tuning = {strategies.at(strategy),
             direct,
             inline_text,
-            simd,
+            vector_bits,
             within(block_rows, kBlockRows),
             within(morsel_rows, kMorselRows),
             within(piece_rows, UINT32_MAX),
@@ -105,8 +105,8 @@ NB_MODULE(_native, module) {
 
   const Tuning usual;
   module.def("tune", tune, "strategy"_a = "auto", "direct"_a = usual.direct,
-             "inline_text"_a = usual.inline_text, "simd"_a = usual.simd, "block_rows"_a = usual.block_rows,
-             "morsel_rows"_a = usual.morsel_rows, "piece_rows"_a = usual.piece_rows,
-             "stripe_rows"_a = usual.stripe_rows,
+             "inline_text"_a = usual.inline_text, "vector_bits"_a = usual.vector_bits,
+             "block_rows"_a = usual.block_rows, "morsel_rows"_a = usual.morsel_rows,
+             "piece_rows"_a = usual.piece_rows, "stripe_rows"_a = usual.stripe_rows,
              "For tests: forces a strategy and shrinks the sizes that cut work up.");
 }

@@ -76,7 +76,7 @@ def tune(
     strategy: str = ...,
     direct: bool = ...,
     inline_text: bool = ...,
-    simd: bool = ...,
+    vector_bits: int = ...,
     block_rows: int = ...,
     morsel_rows: int = ...,
     piece_rows: int = ...,

@@ -1,17 +1,16 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
+#include <algorithm>
 
 #include "core/tuning.h"
 
 namespace shoal {
 
-// Each runs a copy of the loop, so that the compiler knows that no store can change what it captured.
 #if defined(__x86_64__)
-enum class VectorWidth : uint8_t { Baseline, Avx2, Avx512 };
-extern const VectorWidth kVectorWidth;
+/// 512 with AVX-512, 256 with AVX2, and else 128. Like Arrow, it heeds ARROW_USER_SIMD_LEVEL.
+extern const int kVectorBits;
 
+// Each runs a copy of the loop, so that the compiler knows that no store can change what it captured.
 template <class Loop>
 [[gnu::flatten, gnu::target("avx2,bmi,bmi2,popcnt")]] auto run_avx2(const Loop& loop) {
   return Loop(loop)();
@@ -29,8 +28,9 @@ template <class Loop>
 template <class Loop>
 auto vectorized(const Loop& loop) {
 #if defined(__x86_64__)
-  if (tuning.simd && kVectorWidth == VectorWidth::Avx512) return run_avx512(loop);
-  if (tuning.simd && kVectorWidth == VectorWidth::Avx2) return run_avx2(loop);
+  const int bits = std::min(tuning.vector_bits, kVectorBits);
+  if (bits == 512) return run_avx512(loop);
+  if (bits == 256) return run_avx2(loop);
 #endif
   return Loop(loop)();
 }

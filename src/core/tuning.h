@@ -22,7 +22,8 @@ struct Tuning {
   bool direct = true;
   /// Whether short text is its own key. If not, all text takes the way of long text, collisions included.
   bool inline_text = true;
-  bool simd = true;
+  /// The widest vectors that kernels may use.
+  int vector_bits = 512;
   /// Rows that kernels see at once; their temporaries stay in the first-level cache.
   size_t block_rows = kBlockRows;
   /// Rows that are split at once; a row's place among them fits 16 bits.

@@ -65,7 +65,7 @@ class Keys : public testing::Test {
       tuning.strategy = static_cast<Strategy>(below(4));
       tuning.direct = coin();
       tuning.inline_text = coin();
-      tuning.simd = coin();
+      tuning.vector_bits = 128 << below(3);
       check(coin() ? below(8) : below(600));
     }
   }

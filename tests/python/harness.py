@@ -25,11 +25,12 @@ CASES = int(os.environ.get("SHOAL_TEST_CASES", "100"))
 STRATEGIES = ["auto", "stream", "partition", "runs"]
 MEMORIES = [1, 1, 2000, 10_000]
 THREADS = [1, 2, 5]
+VECTOR_BITS = [128, 256, 512]
 TINY = {"morsel_rows": 3, "block_rows": 2, "piece_rows": 2, "stripe_rows": 4}
 TUNINGS = {
     "direct": [True, False],
     "inline_text": [True, False],
-    "simd": [True, False],
+    "vector_bits": VECTOR_BITS,
     "morsel_rows": [1, 2, 7, 16, 65536],
     "block_rows": [1, 3, 8, 1024],
     "piece_rows": [1, 4, 20, 40000],
@@ -77,7 +78,7 @@ class Setting:
 
 SETTINGS = [
     Setting(),
-    Setting({"direct": False, "inline_text": False, "simd": False}, threads=1, layout=0),
+    Setting({"direct": False, "inline_text": False, "vector_bits": 128}, threads=1, layout=0),
     *(Setting({"strategy": strategy}, threads=1) for strategy in STRATEGIES[1:]),
     *(Setting({"strategy": strategy, **TINY}, 5, layout) for layout, strategy in enumerate(STRATEGIES)),
     Setting(

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pytest
 
 import shoal
-from harness import Setting, query
+from harness import VECTOR_BITS, Setting, query
 from row_functions import assert_agrees, values_of, with_nulls
 
 EDGES = [
@@ -70,11 +70,13 @@ def pairs():
 
 
 def computed(expression, columns):
-    got, plain = (
-        pa.table(Setting({"simd": simd}).query(columns, f"select(z = {expression})"))["z"].to_numpy()
-        for simd in (True, False)
+    pipeline = f"select(z = {expression})"
+    got, *wider = (
+        pa.table(Setting({"vector_bits": bits}).query(columns, pipeline))["z"].to_numpy()
+        for bits in VECTOR_BITS
     )
-    np.testing.assert_array_equal(got.view(np.int64), plain.view(np.int64))
+    for other in wider:
+        np.testing.assert_array_equal(other.view(np.int64), got.view(np.int64))
     return got
 
 

@@ -46,7 +46,8 @@ def test_threads_chunks_and_vector_width_change_no_bit(shape, work):
     pipeline = PIPELINES[work] if shape == "ungrouped" else f"group_by(k) | {PIPELINES[work]}"
     wanted = bits(Setting(threads=1).query(table, pipeline))
     for setting, layout in [
-        (Setting({"simd": False}, threads=2), table),
+        (Setting({"vector_bits": 128}, threads=2), table),
+        (Setting({"vector_bits": 256}, threads=2), table),
         (Setting(threads=7), chunked(table, [1, 1, 65_530, 131_072, 200_001])),
         (Setting(threads=3), chunked(table, range(997, table.num_rows - 10, 997))),
     ]:
