@@ -82,6 +82,41 @@ size_t compress_as(const std::byte* source, const uint8_t* bits, size_t count, s
   return (next - target) / kWidth;
 }
 
+// `list_bits` for one block.
+size_t list_block(const uint8_t* bits, size_t count, Index first, Index* positions) {
+  uint64_t room[kBlockRows / 64];
+  const std::span words(room, (count + 63) / 64);
+  words.back() = 0;
+  count == kBlockRows ? std::memcpy(room, bits, sizeof(room)) : std::memcpy(room, bits, (count + 7) / 8);
+  words.back() &= ~uint64_t{0} >> -count % 64;
+  size_t total = 0;
+  for (const uint64_t word : words) total += std::popcount(word);
+  if (2 * total < words.size()) {
+    for (size_t i = 0, found = 0; found < total; ++i) {
+      for (uint64_t word = words[i]; word != 0; word &= word - 1)
+        positions[found++] = first + 64 * i + std::countr_zero(word);
+    }
+    return total;
+  }
+  // Unless they are rare, bits are listed eight at a time, which writes too many.
+  Index listed[kBlockRows];
+  Index* next = listed;
+  EightIndices start = EightIndices{} + first;
+  for (const uint64_t word : words) {
+#pragma GCC unroll 8
+    for (size_t bit = 0; bit < 64; bit += 8, start += 8) {
+      const uint8_t eight = word >> bit;
+      EightIndices places;
+      std::memcpy(&places, kKeptLanes<Index, 8, 1>[eight].data(), sizeof(places));
+      places += start;
+      std::memcpy(next, &places, sizeof(places));
+      next += std::popcount(eight);
+    }
+  }
+  std::copy(listed, next, positions);
+  return total;
+}
+
 using ThirtyTwoFlags [[gnu::vector_size(32)]] = Bool;
 
 // Each byte goes to eight places, of which each tests one bit.
@@ -145,37 +180,10 @@ size_t count_set(const Bool* flags, size_t count) {
 }
 
 size_t list_bits(const uint8_t* bits, size_t count, Index first, Index* positions) {
-  auto word_at = [=](size_t i) {
-    uint64_t word = 0;
-    std::memcpy(&word, bits + i / 8, sizeof(word));
-    return word;
-  };
   return vectorized([=] {
-    size_t total = 0;
-    for (size_t i = 0; i + 64 <= count; i += 64) total += std::popcount(word_at(i));
-    // Unless they are rare, bits are listed eight at a time, while there is room to write too many.
-    const bool are_rare = total < count / 64;
     size_t found = 0;
-    size_t i = 0;
-    for (; i + 64 <= count && found < total; i += 64) {
-      uint64_t word = word_at(i);
-      if (are_rare || found + std::popcount(word) + 8 > total) {
-        for (; word != 0; word &= word - 1) positions[found++] = first + i + std::countr_zero(word);
-        continue;
-      }
-#pragma GCC unroll 8
-      for (Index bit = 0; bit < 64; bit += 8) {
-        const uint8_t eight = word >> bit;
-        EightIndices listed;
-        std::memcpy(&listed, kKeptLanes<Index, 8, 1>[eight].data(), sizeof(listed));
-        listed += static_cast<Index>(first + i + bit);
-        std::memcpy(positions + found, &listed, sizeof(listed));
-        found += std::popcount(eight);
-      }
-    }
-    for (i = count / 64 * 64; i < count; ++i) {
-      if (bit_at(bits, i) != 0) positions[found++] = first + i;
-    }
+    for (size_t at = 0; at < count; at += kBlockRows)
+      found += list_block(bits + at / 8, std::min(kBlockRows, count - at), first + at, positions + found);
     return found;
   });
 }

@@ -9,8 +9,9 @@ namespace shoal {
 
 void gather(size_t width, const void* source, const Index* indices, size_t count, void* target) {
   with_width(width, [=]<class T>(T) {
-#pragma GCC unroll 8
-    for (size_t i = 0; i < count; ++i) static_cast<T*>(target)[i] = static_cast<const T*>(source)[indices[i]];
+    for_keys(indices, count, [=](size_t i, Index index) {
+      static_cast<T*>(target)[i] = static_cast<const T*>(source)[index];
+    });
   });
 }
 

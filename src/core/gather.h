@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstring>
 #include <functional>
 
 #include "core/values.h"
@@ -8,25 +9,40 @@ namespace shoal {
 
 // The loops that move values by index.
 
-/// Calls `visit(i, keys[i])` in order, for loops that store to where the key says. Where the processor may
-/// not guess past a store whose address is still unknown, as on many cloud machines, each key's load would
-/// wait for the store before it. Loading eight keys ahead is up to twice as fast.
-/// `each_batch(i)` is called before every eight.
-template <class Keys, class Visit, class EachBatch = std::identity>
-// NOLINTNEXTLINE(performance-unnecessary-value-param): no store can change a copy
-void for_keys(Keys keys, size_t count, Visit visit, EachBatch each_batch = {}) {
-  constexpr size_t kBatch = 8;
-  size_t i = 0;
-  for (; i + kBatch <= count; i += kBatch) {
-    static_cast<void>(each_batch(i));
-    std::common_type_t<std::iter_value_t<Keys>, Index> batch[kBatch];
+/// Eight keys, loaded at once. Where the processor may not guess past a store whose address is still unknown,
+/// as on many cloud machines, each key's load would wait for the store before it: up to twice the time.
+template <class Key>
+class EightKeys {
+ public:
+  explicit EightKeys(const Key* keys) {
 #pragma GCC unroll 8
-    for (size_t j = 0; j < kBatch; ++j) {
-      batch[j] = keys[i + j];
-      asm("" : "+r"(batch[j]));  // keeps the compiler from moving the load back down
+    for (size_t i = 0; i < sizeof(Key); ++i) {
+      uint64_t word = 0;
+      std::memcpy(&word, keys + i * kPerWord, sizeof(word));
+      asm("" : "+r"(word));  // keeps the compiler from moving the load back down
+      words_[i] = word;
     }
+  }
+
+  Key operator[](size_t i) const { return words_[i / kPerWord] >> i % kPerWord * 8 * sizeof(Key); }
+
+ private:
+  static constexpr size_t kPerWord = sizeof(uint64_t) / sizeof(Key);
+
+  uint64_t words_[sizeof(Key)];
+};
+
+/// Calls `visit(i, keys[i])` in order, for loops that store to where the key says. `each_batch(i)` is called
+/// before every eight.
+template <class Key, class Visit, class EachBatch = std::identity>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): no store can change a copy
+void for_keys(const Key* keys, size_t count, Visit visit, EachBatch each_batch = {}) {
+  size_t i = 0;
+  for (; i + 8 <= count; i += 8) {
+    static_cast<void>(each_batch(i));
+    const EightKeys batch(keys + i);
 #pragma GCC unroll 8
-    for (size_t j = 0; j < kBatch; ++j) visit(i + j, batch[j]);
+    for (size_t j = 0; j < 8; ++j) visit(i + j, batch[j]);
   }
   for (; i < count; ++i) visit(i, keys[i]);
 }

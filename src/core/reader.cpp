@@ -222,6 +222,13 @@ const uint8_t* Reader::address(size_t row) const {
   return chunk.data + (row - chunk.begin) * stride_;
 }
 
+void Reader::prefetch(size_t begin, size_t count) const {
+  if (begin >= size_) return;
+  const uint8_t* first = address(begin);
+  for (size_t at = 0, bytes = count * stride_; at < bytes; at += kCacheLine)
+    __builtin_prefetch(first + at, 0, 2);
+}
+
 std::pair<Int, Int> Reader::bounds(size_t first, size_t last) const {
   if (lane_ == Lane::Bool) return {0, 1};
   if (levels_ > 0) return {0, levels_ - 1};

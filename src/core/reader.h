@@ -51,6 +51,8 @@ class Reader {
   void gather_within(size_t first, size_t last, std::span<const Index> rows, Output room) const;
   /// Brings a column of one chunk into the cache, if it fits.
   void warm() const;
+  /// Asks for a block of rows. Where many columns take turns, the processor starts on each too late.
+  void prefetch(size_t begin, size_t count) const;
   /// Where a row lies in memory, as a hint for prefetching.
   const uint8_t* address(size_t row) const;
   /// Bounds on the values of a Bool or Int column, nulls aside. They cross if it has no values.

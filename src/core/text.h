@@ -53,20 +53,27 @@ template <size_t kWords>
   return words;
 }
 
+using SixteenBytes [[gnu::vector_size(16)]] = uint64_t;
+
+inline SixteenBytes sixteen_bytes(const char* text) {
+  SixteenBytes bytes;
+  std::memcpy(&bytes, text, sizeof(bytes));
+  return bytes;
+}
+
+/// Whether `size` bytes are equal, which must be at least 16. Up to 32 take no loop.
+inline bool same_bytes(const char* a, const char* b, size_t size) {
+  constexpr size_t kStep = sizeof(SixteenBytes);
+  auto difference_at = [=](size_t at) { return sixteen_bytes(a + at) ^ sixteen_bytes(b + at); };
+  SixteenBytes difference = difference_at(0) | difference_at(size - kStep);
+  for (size_t at = kStep; at + kStep < size; at += kStep) difference |= difference_at(at);
+  return (difference[0] | difference[1]) == 0;
+}
+
 /// The same as `==`, without a call for texts of 16 bytes or more.
 inline bool same_long_text(Text a, Text b) {
-  constexpr size_t kStep = 16;
-  if (a.size() != b.size() || a.size() < kStep) return a == b;
-  using Bytes [[gnu::vector_size(kStep)]] = uint64_t;
-  auto difference_at = [=](size_t at) {
-    Bytes both[2];
-    std::memcpy(&both[0], a.data() + at, kStep);
-    std::memcpy(&both[1], b.data() + at, kStep);
-    return both[0] ^ both[1];
-  };
-  Bytes difference = difference_at(a.size() - kStep);
-  for (size_t at = 0; at + kStep < a.size(); at += kStep) difference |= difference_at(at);
-  return (difference[0] | difference[1]) == 0;
+  return a.size() != b.size() || a.size() < sizeof(SixteenBytes) ? a == b
+                                                                 : same_bytes(a.data(), b.data(), a.size());
 }
 
 /// A number that orders as the first eight bytes do.
@@ -85,7 +92,7 @@ class Prefix {
 
   bool starts(Text text) const {
     if (text.size() < size()) return false;
-    if (size() > kStep) return same_long_text({text.data(), size()}, text_);
+    if (size() > kStep) return same_bytes(text.data(), text_.data(), size());
     const auto head = padded_words<2>(text.data(), size());
     return ((head[0] ^ head_[0]) | (head[1] ^ head_[1])) == 0;
   }

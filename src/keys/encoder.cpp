@@ -20,7 +20,7 @@ bool write_short_text(Values values, size_t count, Text shared, Word* words, siz
     bool all_fit = true;
     for (size_t i = 0; i < count; ++i) {
       const Text text = values.as<Text>()[i];
-      if (skipped > 0) prefetch_after(text);
+      if (kWords > 1 || !std::is_empty_v<decltype(skipped)>) prefetch_after(text);
       size_t length = has(i) ? text.size() - skipped : 0;
       if (length > kRoom || (has(i) && !is_alike(text))) [[unlikely]] {
         length = 0;
@@ -39,7 +39,8 @@ bool write_short_text(Values values, size_t count, Text shared, Word* words, siz
     if (shared.empty() && !values.valid)
       return write_all(always, always, std::integral_constant<size_t, 0>());
     auto starts = [prefix = Prefix(shared)](Text text) { return prefix.starts(text); };
-    return write_all([=](size_t i) { return values.has(i); }, starts, shared.size());
+    if (!values.valid) return write_all(always, starts, shared.size());
+    return write_all([=](size_t i) { return values.valid[i] != 0; }, starts, shared.size());
   });
 }
 
@@ -255,6 +256,7 @@ void KeyEncoder::encode_other(std::span<const Reader> keys, size_t begin, size_t
   for (const Field& field : fields_) {
     const Reader& reader = keys[field.key];
     Values values = reader.read(begin, count, block.room());
+    if (fields_.size() > 1) reader.prefetch(begin + count, count);
     if (reader.lane() == Lane::Bool) {
       convert(Storage::U8, values.data, Storage::I64, widened, count);
       values.data = widened;

@@ -35,6 +35,14 @@ struct Slots {
   /// Where the next block's keys and columns lie. Asking for them during this block's work hides the wait.
   std::array<const uint8_t*, 5> upcoming{};
 
+  /// Asks for the next block's share that goes with this row.
+  void look_ahead(size_t row) const {
+    for (const uint8_t* column : upcoming) {
+      if (column == nullptr) return;
+      __builtin_prefetch(column + row * sizeof(Float), 0, 2);
+    }
+  }
+
   /// A block in slot 0.
   static Slots first();
 };

@@ -24,7 +24,7 @@ HashedTexts::HashedTexts(const KeyEncoder& encoder) {
 }
 
 bool HashedTexts::confirm(std::span<const Reader> keys, size_t begin, size_t count, Index* partners) const {
-  constexpr size_t kAhead = 16;
+  constexpr size_t kAhead = 48;
   bool all_same = true;
   for (const auto& [key, texts] : copies_) {
     Block own;

@@ -1,11 +1,10 @@
 #include "keys/key_table.h"
 
 #include "core/bits.h"
+#include "core/simd.h"
 
 namespace shoal {
 namespace {
-
-constexpr int kSlotShift = 21;
 
 // Both halves of the full product, so that every bit of either factor reaches every part of the result.
 Word fold(Word a, Word b) {
@@ -13,7 +12,13 @@ Word fold(Word a, Word b) {
   return static_cast<Word>(product) ^ static_cast<Word>(product >> 64);
 }
 
-Word hash_key(const Word* key, auto width) {
+// Every bit reaches every other, so that keys in even steps do not crowd some slots. It suits vectors.
+Word scramble(Word word) {
+  auto spread = [](Word bits) { return bits ^ bits >> 32; };
+  return spread(spread(spread(word) * 0xd6e8feb86659fd93) * 0x9e3779b97f4a7c15);
+}
+
+Word fold_key(const Word* key, auto width) {
   Word hash = 0;
   const size_t words = width;
 #pragma GCC unroll 4
@@ -35,19 +40,22 @@ size_t probe(const Index* slots, size_t mask, const Word* keys, const Word* key,
 // Looks in each key's first slot, without a branch, and lists the keys that are not there. Without `kAdds`,
 // an empty slot settles a key too. The table has a key.
 template <bool kAdds>
-size_t glance(const Index* slots, size_t mask, const Word* keys, Index last, const Word* words, size_t count,
-              auto width, Index* ids, Index* missed, const Word* upcoming) {
-#pragma GCC unroll 4
-  for (size_t i = 0; i < count; ++i)
-    ids[i] = slots[(hash_key(words + i * width, width) >> kSlotShift) & mask];
+size_t glance(const Index* slots, size_t mask, const Word* keys, Index last, const Word* words,
+              const Word* hashes, size_t count, auto width, Index* ids, Index* missed, const Word* upcoming) {
   Bool is_missed[kBlockRows];
-#pragma GCC unroll 4
-  for (size_t i = 0; i < count; ++i) {
-    __builtin_prefetch(upcoming + i * width);
+  auto look = [&](size_t i) {
+    const Index id = ids[i] = slots[(hashes[i] >> kSlotShift) & mask];
     // No comparison may feed the address, or each load would wait for the one before. An empty slot leads to
     // the last key, whose own first slot is taken.
-    is_missed[i] = !same_key(keys + size_t{std::min(ids[i], last)} * width, words + i * width, width);
+    is_missed[i] = !same_key(keys + size_t{std::min(id, last)} * width, words + i * width, width);
+  };
+  size_t done = 0;
+  for (; done + 8 <= count; done += 8) {
+    for (size_t line = 0; line < width; ++line) __builtin_prefetch(upcoming + done * width + 8 * line);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 8; ++i) look(done + i);
   }
+  for (; done < count; ++done) look(done);
   if constexpr (!kAdds) {
     for (size_t i = 0; i < count; ++i) is_missed[i] &= Bool{ids[i] != kNoIndex};
   }
@@ -57,10 +65,14 @@ size_t glance(const Index* slots, size_t mask, const Word* keys, Index last, con
 }  // namespace
 
 void hash_keys(const Word* words, size_t width, size_t count, Word* hashes) {
-  with_words(width, [=](auto stride) {
+  if (width > 1) {
+    with_words(width, [=](auto stride) {
 #pragma GCC unroll 4
-    for (size_t i = 0; i < count; ++i) hashes[i] = hash_key(words + i * stride, stride);
-  });
+      for (size_t i = 0; i < count; ++i) hashes[i] = fold_key(words + i * stride, stride);
+    });
+  }
+  vectorized(
+      [=, from = width > 1 ? hashes : words] { std::transform(from, from + count, hashes, scramble); });
 }
 
 KeySample::KeySample(const KeyEncoder& all) : table(all.width()) {
@@ -88,8 +100,8 @@ void KeyTable::reserve(size_t keys) {
   keys_.grow(capacity * width_);
   first_positions_.grow(capacity);
   // Every collision is a mispredicted branch, so tables are sparse for as long as they fit in cache.
-  constexpr size_t kSparseKeys = 1 << 17;
-  slots_ = Buffer<Index>(capacity * (capacity <= kSparseKeys ? 4 : 2), kNoIndex);
+  const size_t slots_per_key = capacity <= 1 << 13 ? 8 : capacity <= 1 << 17 ? 4 : 2;
+  slots_ = Buffer<Index>(capacity * slots_per_key, kNoIndex);
   Word hashes[kBlockRows];
   for_blocks(0, size_, [&](size_t begin, size_t count) {
     hash_keys(&keys_[begin * width_], width_, count, hashes);
@@ -98,6 +110,36 @@ void KeyTable::reserve(size_t keys) {
                    width_)] = id;
     }
   });
+}
+
+void KeyTable::insert_block(const Word* words, size_t count, auto width, Index position, Index* ids,
+                            const Word* upcoming) {
+  Index* slots = slots_.data();
+  Word* keys = keys_.data();
+  Index* first_positions = first_positions_.data();
+  const size_t mask = slots_.size() - 1;
+  size_t size = size_;
+  auto find_or_add = [&](size_t i, Word hash) {
+    const Word* key = words + i * width;
+    const size_t slot = probe(slots, mask, keys, key, hash, width);
+    if (slots[slot] == kNoIndex) {
+      for (size_t word = 0; word < width; ++word) keys[size * width + word] = key[word];
+      first_positions[size] = position + i;
+      slots[slot] = size++;
+    }
+    ids[i] = slots[slot];
+  };
+  Word hashes[kBlockRows];
+  hash_keys(words, width, count, hashes);
+  if (size == 0) find_or_add(0, hashes[0]);
+  Index missed[kBlockRows];
+  const size_t misses =
+      glance<true>(slots, mask, keys, size - 1, words, hashes, count, width, ids, missed, upcoming);
+  // The position takes the place of hash bits that choose no slot.
+  for (size_t miss = 0; miss < misses; ++miss)
+    hashes[miss] = hashes[missed[miss]] / kBlockRows * kBlockRows + missed[miss];
+  for_keys(hashes, misses, [&](size_t, Word hash) { find_or_add(hash % kBlockRows, hash); });
+  size_ = size;
 }
 
 void KeyTable::insert(const Word* words, size_t count, Index position, Index* ids, const void* upcoming) {
@@ -109,64 +151,22 @@ void KeyTable::insert(const Word* words, size_t count, Index position, Index* id
       insert(first, 1, position + begin, ids + begin);
       return static_cast<void>(std::fill_n(ids + begin, rows, ids[begin]));
     }
-    with_words(
-        width_, [=, this, id = ids + begin,
-                 ahead = upcoming ? static_cast<const Word*>(upcoming) + begin * width_ : first](auto width) {
-          Index* slots = slots_.data();
-          Word* keys = keys_.data();
-          Index* first_positions = first_positions_.data();
-          const size_t mask = slots_.size() - 1;
-          size_t size = size_;
-          auto find_or_add = [&](size_t i, Word hash) {
-            const Word* key = first + i * width;
-            const size_t slot = probe(slots, mask, keys, key, hash, width);
-            if (slots[slot] == kNoIndex) {
-              for (size_t word = 0; word < width; ++word) keys[size * width + word] = key[word];
-              first_positions[size] = position + begin + i;
-              slots[slot] = size++;
-            }
-            id[i] = slots[slot];
-          };
-          if (size == 0) find_or_add(0, hash_key(first, width));
-          size_t misses = 0;
-          if (mostly_hits_ && width < 4) {
-            // With narrow keys, a branch that seldom fails costs less than a list.
-            for (size_t i = 0; i < rows; ++i) {
-              __builtin_prefetch(ahead + i * width);
-              const Word hash = hash_key(first + i * width, width);
-              const Index found = id[i] = slots[(hash >> kSlotShift) & mask];
-              if (found != kNoIndex && same_key(keys + size_t{found} * width, first + i * width, width))
-                  [[likely]]
-                continue;
-              ++misses;
-              find_or_add(i, hash);
-            }
-          } else {
-            Index missed[kBlockRows];
-            Word hashed[kBlockRows];
-            misses = glance<true>(slots, mask, keys, size - 1, first, rows, width, id, missed, ahead);
-            // The position takes the place of hash bits that choose no slot.
-            for (size_t miss = 0; miss < misses; ++miss)
-              hashed[miss] =
-                  hash_key(first + missed[miss] * width, width) / kBlockRows * kBlockRows + missed[miss];
-            for_keys(hashed, misses, [&](size_t, Word hash) { find_or_add(hash % kBlockRows, hash); });
-          }
-          mostly_hits_ = misses < rows / 10;
-          size_ = size;
-        });
+    const Word* ahead = upcoming ? static_cast<const Word*>(upcoming) + begin * width_ : first;
+    with_words(width_,
+               [&](auto width) { insert_block(first, rows, width, position + begin, ids + begin, ahead); });
   });
 }
 
 void KeyTable::find(const Word* words, size_t count, Index* ids, const void* upcoming) const {
   if (size_ == 0) return static_cast<void>(std::fill_n(ids, count, kNoIndex));
-  with_words(width_, [=, this, slots = slots_.data(), mask = slots_.size() - 1,
-                      keys = keys_.data()](auto width) {
+  Word hashes[kBlockRows];
+  hash_keys(words, width_, count, hashes);
+  with_words(width_, [&, slots = slots_.data(), mask = slots_.size() - 1, keys = keys_.data()](auto width) {
     Index missed[kBlockRows];
-    for (const Index i : std::span(missed, glance<false>(slots, mask, keys, size_ - 1, words, count, width,
-                                                         ids, missed, static_cast<const Word*>(upcoming)))) {
-      const Word* key = words + i * width;
-      ids[i] = slots[probe(slots, mask, keys, key, hash_key(key, width), width)];
-    }
+    const size_t misses = glance<false>(slots, mask, keys, size_ - 1, words, hashes, count, width, ids,
+                                        missed, static_cast<const Word*>(upcoming));
+    for (const Index i : std::span(missed, misses))
+      ids[i] = slots[probe(slots, mask, keys, words + i * width, hashes[i], width)];
   });
 }
 

@@ -4,7 +4,10 @@
 
 namespace shoal {
 
-/// Hashes `count` rows of `width` words. The top 11 bits choose a piece, and a KeyTable uses those below.
+/// The top 11 bits of a hash choose a piece, and a KeyTable uses those below, from this one up.
+constexpr int kSlotShift = 21;
+
+/// Hashes `count` rows of `width` words.
 void hash_keys(const Word* words, size_t width, size_t count, Word* hashes);
 
 /// Numbers distinct encoded keys in the order in which they come.
@@ -27,10 +30,11 @@ class KeyTable {
 
  private:
   void reserve(size_t keys);
+  void insert_block(const Word* words, size_t count, auto width, Index position, Index* ids,
+                    const Word* upcoming);
 
   size_t width_;
   size_t size_ = 0;
-  bool mostly_hits_ = false;  // in the last block
   Buffer<Index> slots_;
   Buffer<Word> keys_;
   Buffer<Index> first_positions_;

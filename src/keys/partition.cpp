@@ -25,8 +25,9 @@ void copy_slice(std::byte* target, const std::byte* source, size_t bytes, const 
 void gather_from_places(size_t width, const void* source, const uint16_t* places, size_t count,
                         void* target) {
   with_width(width, [=]<class T>(T) {
-#pragma GCC unroll 8
-    for (size_t i = 0; i < count; ++i) static_cast<T*>(target)[i] = static_cast<const T*>(source)[places[i]];
+    for_keys(places, count, [=](size_t i, Index place) {
+      static_cast<T*>(target)[i] = static_cast<const T*>(source)[place];
+    });
   });
 }
 

@@ -44,9 +44,14 @@ std::vector<Word> find_hot_keys(const KeyEncoder& keys, int bits) {
 // one.
 Buffer<Index> first_occurrences(std::span<const uint16_t> keys, size_t range) {
   const Buffer<Index> first_of_key(range, keys.size());
-  for_keys(
-      std::reverse_iterator(keys.data() + keys.size()), keys.size(),
-      [first = first_of_key.data(), last = keys.size() - 1](size_t i, Index key) { first[key] = last - i; });
+  Index* first = first_of_key.data();
+  size_t end = keys.size();
+  for (; end % 8 != 0; --end) first[keys[end - 1]] = end - 1;
+  for (; end > 0; end -= 8) {
+    const EightKeys batch(&keys[end - 8]);
+#pragma GCC unroll 8
+    for (size_t i = 8; i-- > 0;) first[batch[i]] = end - 8 + i;
+  }
   const Buffer<Bool> is_first(keys.size() + 1, 0);
   for_keys(first_of_key.data(), range, [flags = is_first.data()](size_t, Index at) { flags[at] = 1; });
   return positions_of(is_first.data(), keys.size());
@@ -92,6 +97,12 @@ class Partitioned final : public Grouping {
           for (size_t i = 0; i < count; ++i) piece[i] = piece_of_hash(hash[i], bits);
         });
         if (hot.empty()) return;
+        if (keys.width() == 1) {
+          gather_from_places(sizeof(Word), hot.data(), piece, count, hashes);
+          return vectorized([=, frequent = +hashes] {
+            for (size_t i = 0; i < count; ++i) piece[i] |= Word{words[i] == frequent[i]} << bits;
+          });
+        }
         with_words(keys.width(), [=, frequent = hot.data()](auto width) {
           for_keys(piece, count, [=](size_t i, Index own) {
             piece[i] = own | Index{same_key(words + i * width, frequent + own * width, width)} << bits;
@@ -115,11 +126,8 @@ class Partitioned final : public Grouping {
 
   Slots slots(const Piece& piece, size_t begin, size_t count, Index* room) const override {
     if (piece.groups == 1) return Slots::first();
-    const Memory& ids = found_[&piece - pieces_.data()].ids;
-    if (piece.groups > kShortIds)
-      return {reinterpret_cast<const Index*>(ids.bytes()) + (begin - piece.begin)};
-    const auto* narrow = reinterpret_cast<const uint16_t*>(ids.bytes()) + (begin - piece.begin);
-    vectorized([=] { std::copy_n(narrow, count, room); });
+    if (piece.groups > kShortIds) return {&found_[&piece - pieces_.data()].long_ids[begin - piece.begin]};
+    vectorized([=, ids = short_ids(piece) + (begin - piece.begin)] { std::copy_n(ids, count, room); });
     return {room};
   }
 
@@ -133,10 +141,15 @@ class Partitioned final : public Grouping {
  private:
   struct Found {
     size_t piece = 0;  // in the partition, which may have empty ones
-    Memory ids;
+    Buffer<Index> long_ids;
     Buffer<Index> first_positions;
     Buffer<Index> slot_of_group;
   };
+
+  // Each piece's are followed by room for `collect` to overshoot.
+  uint16_t* short_ids(const Piece& piece) const {
+    return &short_ids_[piece.begin + (&piece - pieces_.data()) * kCacheLine];
+  }
 
   // Places every row, and returns the keys with each morsel split in place.
   template <class Key, class Encode>
@@ -165,11 +178,9 @@ class Partitioned final : public Grouping {
 
   void number_dense(const Buffer<uint16_t>& split, size_t slots, Piece& piece, Found& found) const {
     const size_t rows = piece.rows();
-    const Buffer<uint16_t> ids(rows);
-    uint16_t* keys = ids.data();
+    uint16_t* keys = short_ids(piece);
     partition_.collect(found.piece, sizeof(uint16_t), split.data(), keys);
-    found.ids = ids;
-    found.first_positions = first_occurrences(ids, slots);
+    found.first_positions = first_occurrences({keys, rows}, slots);
     const size_t groups = piece.groups = found.first_positions.size();
     const Buffer<Index> slot_of_group(groups);
     for (size_t group = 0; group < groups; ++group) {
@@ -203,12 +214,10 @@ class Partitioned final : public Grouping {
     found.first_positions = Buffer<Index>::copy_of(table.first_positions());
     piece.slots = piece.groups = found.first_positions.size();
     if (piece.groups > kShortIds) {
-      found.ids = ids;
+      found.long_ids = ids;
     } else if (piece.groups > 1) {
-      const Buffer<uint16_t> narrow(piece.rows());
       vectorized(
-          [from = ids.data(), count = ids.size(), to = narrow.data()] { std::copy_n(from, count, to); });
-      found.ids = narrow;
+          [from = ids.data(), count = ids.size(), to = short_ids(piece)] { std::copy_n(from, count, to); });
     }
   }
 
@@ -219,6 +228,7 @@ class Partitioned final : public Grouping {
       pieces_.push_back(rows);
       found_.push_back({.piece = piece});
     }
+    short_ids_ = Buffer<uint16_t>(partition_.piece_begin(mixed_pieces_) + pieces_.size() * kCacheLine);
     parallel_for(pieces_.size(), [&](size_t index) {
       Piece& piece = pieces_[index];
       Found& found = found_[index];
@@ -244,6 +254,7 @@ class Partitioned final : public Grouping {
   size_t mixed_pieces_;  // any further ones have one hot key each
   bool dense_;
   std::vector<Found> found_;
+  Buffer<uint16_t> short_ids_;
   mutable std::once_flag ordered_;
   mutable GroupOrder order_;
 };

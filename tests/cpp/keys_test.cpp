@@ -11,6 +11,7 @@
 
 #include "keys/encoder.h"
 #include "keys/grouping.h"
+#include "keys/key_table.h"
 #include "keys/order.h"
 #include "keys/partition.h"
 
@@ -221,6 +222,31 @@ TEST_F(Keys, PartitionSplitsStablyAndBack) {
       EXPECT_TRUE(holds_rows(partition.unsplit(split), column.values, original));
     }
   });
+}
+
+// Crowded slots give no wrong answer, only a lookup that is many times slower.
+TEST(KeyWords, EvenlySpacedOnesSpreadOverSlotsAndPieces) {
+  constexpr size_t kKeys = 1 << 13;
+  constexpr size_t kSlots = 4 * kKeys;
+  constexpr int kPieceBits = 6;
+  for (const auto& [width, varied] : {std::pair<size_t, size_t>(1, 0), {2, 0}, {2, 1}, {3, 2}}) {
+    for (int shift = 0; shift <= 50; ++shift) {
+      std::vector<Word> words(kKeys * width, 1);
+      for (size_t key = 0; key < kKeys; ++key) words[key * width + varied] = key << shift;
+      std::vector<Word> hashes(kKeys);
+      hash_keys(words.data(), width, kKeys, hashes.data());
+      std::vector<Bool> taken(kSlots);
+      std::vector<size_t> pieces(1 << kPieceBits);
+      size_t detours = 0;
+      for (const Word hash : hashes) {
+        for (size_t slot = hash >> kSlotShift; std::exchange(taken[slot % kSlots], 1) != 0; ++slot) ++detours;
+        ++pieces[hash >> (64 - kPieceBits)];
+      }
+      SCOPED_TRACE(testing::Message() << "word " << varied << " of " << width << ", shifted by " << shift);
+      EXPECT_LT(detours, kKeys / 4);  // a sixth, for random hashes
+      EXPECT_LT(std::ranges::max(pieces), 3 * kKeys / pieces.size() / 2);
+    }
+  }
 }
 
 TEST(KeyWords, BytesUnderANullDoNotWidenThem) {

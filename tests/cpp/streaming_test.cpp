@@ -6,6 +6,7 @@
 #include <arrow/array/builder_binary.h>
 #include <gtest/gtest.h>
 
+#include "core/bits.h"
 #include "core/kept_texts.h"
 #include "core/outflow.h"
 
@@ -102,6 +103,21 @@ TEST_F(Streaming, GathersEveryWidthToAnyPlace) {
     }
     finish_streaming();
     EXPECT_EQ(written, wanted);
+  });
+}
+
+TEST_F(Streaming, ListsBitsAndWritesNoMore) {
+  for_seeds([&] {
+    const size_t count = below(2) == 0 ? short_or_long() : below(3 * kBlockRows);
+    const size_t one_in = 1 + short_or_long();
+    Bytes bits((count + 7) / 8, 0xff);
+    std::vector<Index> wanted;
+    for (size_t i = 0; i < count; ++i)
+      below(one_in) == 0 ? wanted.push_back(7 + i) : static_cast<void>(bits[i / 8] ^= 1 << i % 8);
+    std::vector<Index> listed(wanted.size() + kMargin);
+    EXPECT_EQ(list_bits(bits.data(), count, 7, listed.data()), wanted.size());
+    wanted.resize(listed.size());
+    EXPECT_EQ(listed, wanted);
   });
 }
 

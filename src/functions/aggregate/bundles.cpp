@@ -24,6 +24,58 @@ constexpr auto kFilled = [](T value) {
 constexpr auto kFloatOnes = kFilled<Float>(1);
 constexpr auto kIntOnes = kFilled<Int>(1);
 
+/// Adds a value of each of two or four columns to a state, as one vector.
+template <size_t kWidth, class Add>
+struct RowAdder {
+  using Floats = std::conditional_t<kWidth == 2, TwoFloats, FourFloats>;
+  struct Row {
+    Floats values;
+  };
+
+  std::array<const void*, kWidest> columns;
+  Add add;
+
+  const Float* column(size_t part) const { return static_cast<const Float*>(columns[part]); }
+
+  void operator()(size_t i, Row& state) const {
+    if constexpr (kWidth == 2) {
+      add(state.values, Floats{column(0)[i], column(1)[i]});
+    } else {
+      add(state.values, Floats{column(0)[i], column(1)[i], column(2)[i], column(3)[i]});
+    }
+  }
+
+  // Transposing squares of values takes a fraction of the loads.
+  auto eight(size_t first) const {
+    std::array<Row, 8> rows;
+#pragma GCC unroll 4
+    for (size_t at = 0; at < rows.size(); at += kWidth) {
+      Floats square[kWidth];
+#pragma GCC unroll 4
+      for (size_t part = 0; part < kWidth; ++part)
+        std::memcpy(&square[part], column(part) + first + at, sizeof(Floats));
+      transpose(square, &rows[at]);
+    }
+    return [rows, add = add](size_t i, Row& state) { add(state.values, rows[i].values); };
+  }
+
+  static void transpose(const Floats* square, Row* rows) {
+    if constexpr (kWidth == 2) {
+      rows[0].values = __builtin_shufflevector(square[0], square[1], 0, 2);
+      rows[1].values = __builtin_shufflevector(square[0], square[1], 1, 3);
+    } else {
+      const Floats evens[] = {__builtin_shufflevector(square[0], square[1], 0, 4, 2, 6),
+                              __builtin_shufflevector(square[2], square[3], 0, 4, 2, 6)};
+      const Floats odds[] = {__builtin_shufflevector(square[0], square[1], 1, 5, 3, 7),
+                             __builtin_shufflevector(square[2], square[3], 1, 5, 3, 7)};
+      rows[0].values = __builtin_shufflevector(evens[0], evens[1], 0, 1, 4, 5);
+      rows[1].values = __builtin_shufflevector(odds[0], odds[1], 0, 1, 4, 5);
+      rows[2].values = __builtin_shufflevector(evens[0], evens[1], 2, 3, 6, 7);
+      rows[3].values = __builtin_shufflevector(odds[0], odds[1], 2, 3, 6, 7);
+    }
+  }
+};
+
 class Bundle final : public SharedStates {
  public:
   Bundle(const Terms& sums, size_t slots)
@@ -106,32 +158,22 @@ class Bundle final : public SharedStates {
   void add_rows(Slots slots, const Bool* keep, size_t count) {
     using Floats = std::conditional_t<kWidth == 2, TwoFloats, FourFloats>;
     using Ints = std::conditional_t<kWidth == 2, TwoInts, FourInts>;
-    struct Row {
-      Ints sums;
-    };
-    auto run = [&](auto add) {
-      vectorized([=, columns = columns_, is_float = is_float_, size = discard_ + 1, states = states_.data()] {
-        Ints float_bits{};
-        for (size_t part = 0; part < kWidth; ++part) float_bits[part] = is_float[part] ? ~uint64_t{0} : 0;
-        for_states(slots, keep, count, std::span(reinterpret_cast<Row*>(states), size),
-                   [&](size_t i, Row& state) {
-                     auto value = [&](size_t part) { return static_cast<const Float*>(columns[part])[i]; };
-                     Floats row;
-                     if constexpr (kWidth == 2)
-                       row = Floats{value(0), value(1)};
-                     else
-                       row = Floats{value(0), value(1), value(2), value(3)};
-                     add(state.sums, Ints(row), float_bits);
-                   });
+    auto run = [&]<class Add>(Add add) {
+      using Adder = RowAdder<kWidth, Add>;
+      vectorized([=, adder = Adder{columns_, add},
+                  states = std::span(reinterpret_cast<Adder::Row*>(states_.data()), discard_ + 1)] {
+        for_states(slots, keep, count, states, adder);
       });
     };
     const auto floats = static_cast<size_t>(std::count(is_float_.begin(), is_float_.begin() + kWidth, true));
-    if (floats == kWidth)
-      return run(
-          [](Ints& state, const Ints& row, const Ints&) { state = Ints(Floats(state) + Floats(row)); });
-    if (floats == 0) return run([](Ints& state, const Ints& row, const Ints&) { state += row; });
-    run([](Ints& state, const Ints& row, const Ints& real) {
-      state = Ints(Floats(state & real) + Floats(row & real)) | ((state & ~real) + (row & ~real));
+    if (floats == kWidth) return run([](Floats& state, const Floats& row) { state += row; });
+    if (floats == 0)
+      return run([](Floats& state, const Floats& row) { state = Floats(Ints(state) + Ints(row)); });
+    Ints real{};
+    for (size_t part = 0; part < kWidth; ++part) real[part] = is_float_[part] ? ~uint64_t{0} : 0;
+    run([real](Floats& state, const Floats& row) {
+      state = Floats(Ints(Floats(Ints(state) & real) + Floats(Ints(row) & real)) |
+                     ((Ints(state) & ~real) + (Ints(row) & ~real)));
     });
   }
 

@@ -7,6 +7,15 @@ namespace shoal {
 /// The slots of a block, with `discard` for the rows that `keep` does not flag.
 const Index* kept_slots(const Index* slots, const Bool* keep, size_t count, Index discard, Index* room);
 
+/// Updates the rows from `first` on, by their distance from it. An update may have a faster way of its own.
+auto eight_updates(const auto& update, size_t first) {
+  if constexpr (requires { update.eight(first); }) {
+    return update.eight(first);
+  } else {
+    return [=](size_t i, auto& state) { update(first + i, state); };
+  }
+}
+
 /// Calls `update(i, state)` for the kept rows of a block, with each slot's rows in their order. The last
 /// state takes the other rows.
 template <class State, class Update>
@@ -17,22 +26,24 @@ void for_states(Slots slots, const Bool* keep, size_t count, std::span<State> st
   Index room[kBlockRows];
   const Index* slot = kept_slots(slots.of_row, keep, count, states.size() - 1, room);
   auto visit = [update, all = states.data()](size_t i, Index own) { update(i, all[own]); };
-  auto look_ahead = [upcoming = slots.upcoming](size_t i) {
-    for (const uint8_t* column : upcoming) {
-      if (column == nullptr) return;
-      __builtin_prefetch(column + i * sizeof(Float), 0, 2);
-    }
-  };
-  // Work that waits for a state fills the processor's queues, and then no further state is asked for.
-  auto fetch_states = [=](size_t i) {
-    look_ahead(i);
-    if (i + kRowsAhead + 8 > count) return;
+  auto in_order = [=, all = states.data()](auto fetches_states) {
+    size_t i = 0;
+    for (; i + 8 <= count; i += 8) {
+      slots.look_ahead(i);
+      // Work that waits for a state fills the processor's queues, and then no further state is asked for.
+      if (fetches_states && i + kRowsAhead + 8 <= count) {
 #pragma GCC unroll 8
-    for (size_t j = 0; j < 8; ++j) __builtin_prefetch(states.data() + slot[i + kRowsAhead + j], 1);
+        for (size_t j = 0; j < 8; ++j) __builtin_prefetch(all + slot[i + kRowsAhead + j], 1);
+      }
+      const EightKeys own(slot + i);
+      const auto add = eight_updates(update, i);
+#pragma GCC unroll 8
+      for (size_t j = 0; j < 8; ++j) add(j, all[own[j]]);
+    }
+    for (; i < count; ++i) visit(i, slot[i]);
   };
-  if (!slots.in_runs && states.size_bytes() > kCachedStateBytes)
-    return for_keys(slot, count, visit, fetch_states);
-  if (!slots.in_runs) return for_keys(slot, count, visit, look_ahead);
+  if (!slots.in_runs && states.size_bytes() > kCachedStateBytes) return in_order(std::true_type());
+  if (!slots.in_runs) return in_order(std::false_type());
   // Each row of a run would wait for the one before, so four stretches of whole runs take turns.
   size_t starts[kWays + 1] = {};
   size_t together = count;
@@ -42,7 +53,7 @@ void for_states(Slots slots, const Bool* keep, size_t count, std::span<State> st
     together = std::min(together, starts[way] - starts[way - 1]);
   }
   for (size_t i = 0; i < together; ++i) {
-    look_ahead(i * kWays);
+    slots.look_ahead(i * kWays);
     Index own[kWays];
 #pragma GCC unroll 4
     for (size_t way = 0; way < kWays; ++way) own[way] = slot[starts[way] + i];
