@@ -42,12 +42,13 @@ size_t probe(const Index* slots, size_t mask, const Word* keys, const Word* key,
 template <bool kAdds>
 size_t glance(const Index* slots, size_t mask, const Word* keys, Index last, const Word* words,
               const Word* hashes, size_t count, auto width, Index* ids, Index* missed, const Word* upcoming) {
+#pragma GCC unroll 8
+  for (size_t i = 0; i < count; ++i) ids[i] = slots[(hashes[i] >> kSlotShift) & mask];
   Bool is_missed[kBlockRows];
   auto look = [&](size_t i) {
-    const Index id = ids[i] = slots[(hashes[i] >> kSlotShift) & mask];
     // No comparison may feed the address, or each load would wait for the one before. An empty slot leads to
     // the last key, whose own first slot is taken.
-    is_missed[i] = !same_key(keys + size_t{std::min(id, last)} * width, words + i * width, width);
+    is_missed[i] = !same_key(keys + size_t{std::min(ids[i], last)} * width, words + i * width, width);
   };
   size_t done = 0;
   for (; done + 8 <= count; done += 8) {

@@ -2,11 +2,11 @@
 
 #include <atomic>
 
+#include "core/bits.h"
 #include "core/errors.h"
 #include "core/simd.h"
 #include "core/threads.h"
 #include "keys/key_table.h"
-#include "keys/sort_words.h"
 #include "keys/strategies.h"
 
 namespace shoal {
@@ -21,49 +21,75 @@ class Whole final : public Grouping {
   Buffer<Index> first_rows() const override { return {size_t{1}, Index{0}}; }
 };
 
-void lower_first_rows(const Index* slots, size_t count, Index row, Index* first_of_slot) {
-#pragma GCC unroll 4
-  for (size_t i = 0; i < count; ++i) {
-    const std::atomic_ref first(first_of_slot[slots[i]]);
-    for (Index known = first.load(std::memory_order_relaxed); row + i < known;) [[unlikely]] {
-      if (first.compare_exchange_weak(known, row + i, std::memory_order_relaxed)) break;
-    }
-  }
-}
+/// Slots in the order in which they first come, with those rows.
+class Newcomers {
+ public:
+  explicit Newcomers(Buffer<Bool> is_unseen)
+      : is_unseen_(std::move(is_unseen)), slots_(is_unseen_.size()), rows_(is_unseen_.size()) {}
 
-// Each slot's first row, or kNoIndex. Most are among the first few rows per slot, which are simply stored,
-// backward. Ever longer stretches are then searched in parallel for the rest.
-Buffer<Index> find_first_rows(const KeyEncoder& keys) {
-  constexpr size_t kRowsPerSlot = 4;
-  Buffer<Index> first_of_slot(keys.range(), kNoIndex);
-  size_t done = std::min<size_t>(keys.rows(), kRowsPerSlot * keys.range());
-  for (size_t end = done, count = 0; end > 0; end -= count) {
+  size_t size() const { return size_; }
+  Buffer<Index> slots() const { return {slots_, size_}; }
+  Buffer<Index> rows() const { return {rows_, size_}; }
+
+  /// An empty list, of the slots that this one lacks.
+  Newcomers sequel() const { return Newcomers(Buffer<Bool>::copy_of(is_unseen_)); }
+
+  void search(const KeyEncoder& keys, size_t begin, size_t end) {
     Index room[kBlockRows];
-    count = std::min(end, tuning.block_rows);
-    const Index* slots = keys.encode_dense(end - count, count, room);
-    Index* first = first_of_slot.data();
-#pragma GCC unroll 4
-    for (size_t i = count; i-- > 0;) first[slots[i]] = end - count + i;
-  }
-  for (size_t stretch = 0;
-       done < keys.rows() &&
-       std::find(first_of_slot.begin() + keys.unused(), first_of_slot.end(), kNoIndex) != first_of_slot.end();
-       done += stretch) {
-    stretch = std::min(std::max(2 * done, tuning.block_rows), keys.rows() - done);
-    parallel_ranges(stretch, tuning.morsel_rows, [&](size_t begin, size_t end) {
-      Index room[kBlockRows];
-      for_blocks(done + begin, done + end, [&](size_t at, size_t count) {
-        lower_first_rows(keys.encode_dense(at, count, room), count, at, first_of_slot.data());
-      });
+    for_blocks(begin, end, [&](size_t at, size_t count) {
+      const std::span places = add(keys.encode_dense(at, count, room), count);
+      for (Index& place : places) place += at;
     });
   }
-  return first_of_slot;
+
+  void append(const Newcomers& later) {
+    for_blocks(0, later.size_, [&](size_t at, size_t count) {
+      const std::span places = add(&later.slots_[at], count);
+      gather(sizeof(Index), &later.rows_[at], places.data(), places.size(), places.data());
+    });
+  }
+
+ private:
+  // Gives the new ones' places in the block, which are to be turned into rows.
+  std::span<Index> add(const Index* slots, size_t count) {
+    Bool is_new[kBlockRows];
+    for_keys(slots, count, [flags = +is_new, unseen = is_unseen_.data()](size_t i, Index slot) {
+      flags[i] = std::exchange(unseen[slot], 0);
+    });
+    const std::span places(&rows_[size_], list_set(is_new, count, 0, &rows_[size_]));
+    gather(sizeof(Index), slots, places.data(), places.size(), &slots_[size_]);
+    size_ += places.size();
+    return places;
+  }
+
+  Buffer<Bool> is_unseen_;
+  Buffer<Index> slots_;
+  Buffer<Index> rows_;
+  size_t size_ = 0;
+};
+
+// Ever longer stretches are searched, until no slot is missing. Shuffled keys take a dozen rows per slot.
+Newcomers find_newcomers(const KeyEncoder& keys) {
+  Newcomers all(Buffer<Bool>(keys.range(), 1));
+  for (size_t done = 0, stretch = 0; done < keys.rows() && all.size() < keys.range() - keys.unused(); done += stretch) {
+    stretch = std::min<size_t>(std::max<size_t>(12 * keys.range(), done / 2), keys.rows() - done);
+    const size_t stripes = std::clamp<size_t>(stretch / std::max<size_t>(tuning.stripe_rows, 2 * keys.range()), 1, threads());
+    std::vector<Newcomers> later;
+    while (later.size() + 1 < stripes) later.push_back(all.sequel());
+    parallel_for(stripes, [&](size_t stripe) {
+      (stripe == 0 ? all : later[stripe - 1]).search(keys, done + stretch * stripe / stripes, done + stretch * (stripe + 1) / stripes);
+    });
+    for (const Newcomers& each : later) all.append(each);
+  }
+  return all;
 }
 
 class Direct final : public Grouping {
  public:
   explicit Direct(KeyEncoder keys) : keys_(std::move(keys)) {
-    order_groups(find_first_rows(keys_));
+    const Newcomers found = find_newcomers(keys_);
+    slot_of_group_ = found.slots();
+    first_rows_ = found.rows();
     pieces_ = {{.end = keys_.rows(),
                 .groups = first_rows_.size(),
                 .slots = keys_.range(),
@@ -97,26 +123,6 @@ class Direct final : public Grouping {
   }
 
  private:
-  void order_groups(const Buffer<Index>& first_of_slot) {
-    constexpr int kSlotBits = 32;
-    const Buffer<Word> room(2 * first_of_slot.size());
-    Word* words = room.data();
-    size_t groups = 0;
-    Word rows_seen = 0;
-    for (Word slot = 0; slot < first_of_slot.size(); ++slot) {
-      if (first_of_slot[slot] == kNoIndex) continue;
-      words[groups++] = Word{first_of_slot[slot]} << kSlotBits | slot;
-      rows_seen |= first_of_slot[slot];
-    }
-    sort_words({words, groups}, kSlotBits, kSlotBits + std::bit_width(rows_seen), words + groups);
-    first_rows_ = Buffer<Index>(groups);
-    slot_of_group_ = Buffer<Index>(groups);
-    vectorized([=, rows = first_rows_.data(), slots = slot_of_group_.data()] {
-      for (size_t group = 0; group < groups; ++group) rows[group] = words[group] >> kSlotBits;
-      for (size_t group = 0; group < groups; ++group) slots[group] = words[group];
-    });
-  }
-
   KeyEncoder keys_;
   Buffer<Index> slot_of_group_;
   Buffer<Index> first_rows_;

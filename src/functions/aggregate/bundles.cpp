@@ -108,19 +108,15 @@ class Bundle final : public SharedStates {
     }
     if (part + 1 < parts_) return;
     if (slots.uniform) return add_to_slot(slots.of_row[0], keep, count);
-    width_ == 2 ? add_rows<2>(slots, keep, count) : add_rows<kWidest>(slots, keep, count);
+    with_adder([&](auto adder, auto states) { vectorized([=] { for_states(slots, keep, count, states, adder); }); });
   }
 
   void merge(const SharedStates& later) override {
-    const Int* later_states = static_cast<const Bundle&>(later).states_.data();
-    for_blocks(0, discard_, [&](size_t begin, size_t count) {
-      for (size_t each = 0; each < parts_; ++each) {
-        with_part(each, [&]<class T>(T* states) {
-          const T* others = reinterpret_cast<const T*>(later_states) + each;
-          for (size_t slot = begin; slot < begin + count; ++slot)
-            states[slot * width_] += others[slot * width_];
-        });
-      }
+    with_adder([&]<class Adder>(Adder adder, std::span<typename Adder::Row> states) {
+      const auto* others = reinterpret_cast<const Adder::Row*>(static_cast<const Bundle&>(later).states_.data());
+      parallel_ranges(discard_, kStatesPerTask, [&](size_t begin, size_t end) {
+        for (size_t slot = begin; slot < end; ++slot) adder.add(states[slot].values, others[slot].values);
+      });
     });
   }
 
@@ -154,16 +150,19 @@ class Bundle final : public SharedStates {
     }
   }
 
-  template <size_t kWidth>
-  void add_rows(Slots slots, const Bool* keep, size_t count) {
+  // Calls `visit` with the RowAdder for these sums, and the states as its rows.
+  template <class Visit>
+  void with_adder(Visit visit) const {
+    width_ == 2 ? with_adder<2>(visit) : with_adder<kWidest>(visit);
+  }
+
+  template <size_t kWidth, class Visit>
+  void with_adder(Visit visit) const {
     using Floats = std::conditional_t<kWidth == 2, TwoFloats, FourFloats>;
     using Ints = std::conditional_t<kWidth == 2, TwoInts, FourInts>;
-    auto run = [&]<class Add>(Add add) {
+    auto run = [&]<class Add>(const Add& add) {
       using Adder = RowAdder<kWidth, Add>;
-      vectorized([=, adder = Adder{columns_, add},
-                  states = std::span(reinterpret_cast<Adder::Row*>(states_.data()), discard_ + 1)] {
-        for_states(slots, keep, count, states, adder);
-      });
+      visit(Adder{columns_, add}, std::span(reinterpret_cast<Adder::Row*>(states_.data()), discard_ + 1));
     };
     const auto floats = static_cast<size_t>(std::count(is_float_.begin(), is_float_.begin() + kWidth, true));
     if (floats == kWidth) return run([](Floats& state, const Floats& row) { state += row; });

@@ -29,8 +29,7 @@ class ExtremePairs final : public SharedStates {
     if (part == 1) add_to_states(std::span(states_), slots, keep, count, columns_[0], columns_[1]);
   }
   void merge(const SharedStates& later) override {
-    const State* others = static_cast<const ExtremePairs&>(later).states_.data();
-    for (State& state : states_) state.merge(*others++);
+    merge_states(states_, static_cast<const ExtremePairs&>(later).states_);
   }
   void finish(size_t part, const Index* slots, size_t count, Output room) const override {
     for (size_t i = 0; i < count; ++i)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/threads.h"
 #include "functions/states.h"
 
 namespace shoal {
@@ -110,6 +111,17 @@ void add_to_states(std::span<State> states, Slots slots, const Bool* keep, size_
              [=]([[maybe_unused]] size_t i, State& state) { state.add(values[i]...); });
 }
 
+/// So many states are worth a thread when they are merged.
+constexpr size_t kStatesPerTask = 16 * kBlockRows;
+
+template <class State>
+void merge_states(const Buffer<State>& states, const Buffer<State>& later) {
+  parallel_ranges(states.size(), kStatesPerTask, [&](size_t begin, size_t end) {
+    const State* others = &later[begin];
+    for (State& state : std::span(&states[begin], end - begin)) state.merge(*others++);
+  });
+}
+
 /// Runs one kind of state for many groups at once.
 template <class State>
 class StateReducer final : public Reducer {
@@ -123,8 +135,7 @@ class StateReducer final : public Reducer {
   }
 
   void merge(const Reducer& later) override {
-    const State* others = static_cast<const StateReducer&>(later).states_.data();
-    for (State& state : states_) state.merge(*others++);
+    merge_states(states_, static_cast<const StateReducer&>(later).states_);
   }
 
   Values finish(const Index* slots, size_t count, Output room) const override {
