@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import geometric_mean
 from tempfile import TemporaryDirectory
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
@@ -41,6 +42,7 @@ def variants(rows: int, seed: int) -> dict[str, data.Shape]:
         "100-columns": shape(max(1, rows // 5), number_columns=97),
         "small-chunks": shape(chunk_rows=500),
         "one-thread": shape(),
+        "avx2-only": shape(),
     }
 
 
@@ -50,6 +52,16 @@ def one_core() -> Iterator[None]:
     os.sched_setaffinity(0, {min(allowed)})
     yield
     os.sched_setaffinity(0, allowed)
+
+
+@contextmanager
+def avx2_only() -> Iterator[None]:
+    """Holds back Shoal and Arrow, but no peer."""
+    with patch.dict(os.environ, ARROW_USER_SIMD_LEVEL="AVX2"):
+        yield
+
+
+HANDICAPS = {"one-thread": one_core, "avx2-only": avx2_only}
 
 
 def run(name: str, shape: data.Shape, tasks: list[workloads.Workload], options: Namespace) -> list[race.Race]:
@@ -130,7 +142,7 @@ def main() -> int:
     OUTPUT.mkdir(parents=True, exist_ok=True)
     grid = {}
     for name in wanted(parser, shapes, options.tables):
-        with one_core() if name == "one-thread" else nullcontext():
+        with HANDICAPS.get(name, nullcontext)():
             grid[name] = run(name, shapes[name], tasks, options)
     print("\n".join(markdown(grid)))
     failed = any(not each.best_of(SHOAL.name) for races in grid.values() for each in races)
