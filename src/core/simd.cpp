@@ -9,11 +9,14 @@ namespace shoal {
 // NOLINTNEXTLINE(bugprone-throwing-static-initialization): it only asks the processor
 const int kVectorBits = []() noexcept {
   using arrow::internal::CpuInfo;
-  const CpuInfo& allowed = *CpuInfo::GetInstance();
-  // Highway's sort follows suit. Its better targets have the lower bits.
-  if (!allowed.IsSupported(CpuInfo::AVX512))
-    hwy::DisableTargets((allowed.IsSupported(CpuInfo::AVX2) ? HWY_AVX2 : HWY_AVX2 << 1) - 1);
-  const int64_t targets = hwy::SupportedTargets();
+  const CpuInfo& cpu = *CpuInfo::GetInstance();
+  // Highway's better targets have the lower bits.
+  const int64_t best = cpu.IsSupported(CpuInfo::AVX512) ? 1
+                       : cpu.IsSupported(CpuInfo::AVX2) ? HWY_AVX2
+                                                        : HWY_AVX2 << 1;
+  const int64_t targets = hwy::SupportedTargets() & ~(best - 1);
+  // For its sort. This comes last, since asking for the targets picks the best again.
+  if (best > 1) hwy::DisableTargets(best - 1);
   return (targets & HWY_AVX3) != 0 ? 512 : (targets & HWY_AVX2) != 0 ? 256 : 128;
 }();
 #endif
