@@ -71,13 +71,16 @@ class Newcomers {
 // Ever longer stretches are searched, until no slot is missing. Shuffled keys take a dozen rows per slot.
 Newcomers find_newcomers(const KeyEncoder& keys) {
   Newcomers all(Buffer<Bool>(keys.range(), 1));
-  for (size_t done = 0, stretch = 0; done < keys.rows() && all.size() < keys.range() - keys.unused(); done += stretch) {
+  for (size_t done = 0, stretch = 0; done < keys.rows() && all.size() < keys.range() - keys.unused();
+       done += stretch) {
     stretch = std::min<size_t>(std::max<size_t>(12 * keys.range(), done / 2), keys.rows() - done);
-    const size_t stripes = std::clamp<size_t>(stretch / std::max<size_t>(tuning.stripe_rows, 2 * keys.range()), 1, threads());
+    const size_t stripes =
+        std::clamp<size_t>(stretch / std::max<size_t>(tuning.stripe_rows, 2 * keys.range()), 1, threads());
     std::vector<Newcomers> later;
     while (later.size() + 1 < stripes) later.push_back(all.sequel());
     parallel_for(stripes, [&](size_t stripe) {
-      (stripe == 0 ? all : later[stripe - 1]).search(keys, done + stretch * stripe / stripes, done + stretch * (stripe + 1) / stripes);
+      (stripe == 0 ? all : later[stripe - 1])
+          .search(keys, done + stretch * stripe / stripes, done + stretch * (stripe + 1) / stripes);
     });
     for (const Newcomers& each : later) all.append(each);
   }

@@ -108,12 +108,14 @@ class Bundle final : public SharedStates {
     }
     if (part + 1 < parts_) return;
     if (slots.uniform) return add_to_slot(slots.of_row[0], keep, count);
-    with_adder([&](auto adder, auto states) { vectorized([=] { for_states(slots, keep, count, states, adder); }); });
+    with_adder(
+        [&](auto adder, auto states) { vectorized([=] { for_states(slots, keep, count, states, adder); }); });
   }
 
   void merge(const SharedStates& later) override {
     with_adder([&]<class Adder>(Adder adder, std::span<typename Adder::Row> states) {
-      const auto* others = reinterpret_cast<const Adder::Row*>(static_cast<const Bundle&>(later).states_.data());
+      const auto* others =
+          reinterpret_cast<const Adder::Row*>(static_cast<const Bundle&>(later).states_.data());
       parallel_ranges(discard_, kStatesPerTask, [&](size_t begin, size_t end) {
         for (size_t slot = begin; slot < end; ++slot) adder.add(states[slot].values, others[slot].values);
       });
