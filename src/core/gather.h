@@ -24,10 +24,11 @@ class EightKeys {
     }
   }
 
-  Key operator[](size_t i) const { return words_[i / kPerWord] >> i % kPerWord * 8 * sizeof(Key); }
+  Key operator[](size_t i) const { return words_[i / kPerWord] >> i % kPerWord * kBits; }
 
  private:
-  static constexpr size_t kPerWord = sizeof(uint64_t) / sizeof(Key);
+  static constexpr size_t kBits = 8 * sizeof(Key);
+  static constexpr size_t kPerWord = 64 / kBits;
 
   uint64_t words_[sizeof(Key)];
 };
