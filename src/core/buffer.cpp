@@ -34,7 +34,7 @@ void Arena::keep_all(std::span<Text> texts) {
   for (const Text text : texts) bytes += text.size();
   char* next = allocate(bytes);
   for (size_t i = 0; i < texts.size(); ++i) {
-    prefetch_text(texts[std::min(i + 64, texts.size() - 1)]);
+    prefetch_text(texts[std::min(i + kTextsAhead, texts.size() - 1)]);
     copy_text(next, texts[i]);
     texts[i] = {std::exchange(next, next + texts[i].size()), texts[i].size()};
   }

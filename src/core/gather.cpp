@@ -7,13 +7,17 @@
 
 namespace shoal {
 
-void gather(size_t width, const void* source, const Index* indices, size_t count, void* target) {
+template <class Place>
+void gather(size_t width, const void* source, const Place* indices, size_t count, void* target) {
   with_width(width, [=]<class T>(T) {
     for_keys(indices, count, [=](size_t i, Index index) {
       static_cast<T*>(target)[i] = static_cast<const T*>(source)[index];
     });
   });
 }
+
+template void gather(size_t, const void*, const uint16_t*, size_t, void*);
+template void gather(size_t, const void*, const Index*, size_t, void*);
 
 void scatter(size_t width, const void* source, const Index* indices, size_t count, void* target) {
   with_width(width, [=]<class T>(T) {

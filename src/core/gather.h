@@ -62,8 +62,10 @@ void take_turns(const Key* keys, size_t count, Index* cursors, Visit visit) {
   for (; i < count; ++i) visit(i, cursors[keys[i]]++);
 }
 
-/// `target[i] = source[indices[i]]`, and the reverse, for values of `width` bytes.
-void gather(size_t width, const void* source, const Index* indices, size_t count, void* target);
+/// `target[i] = source[indices[i]]`, and the reverse, for values of `width` bytes. A Place is an Index or a
+/// `uint16_t`.
+template <class Place>
+void gather(size_t width, const void* source, const Place* indices, size_t count, void* target);
 void scatter(size_t width, const void* source, const Index* indices, size_t count, void* target);
 Values gather(size_t width, Values source, const Index* indices, size_t count, Output room);
 

@@ -113,6 +113,9 @@ struct TextMeasures {
 /// Of the texts at `rows`, or without those the first `count`, nulls aside.
 TextMeasures measure_texts(Values texts, const Index* rows, size_t count);
 
+/// How far ahead a loop that copies scattered texts asks for them.
+constexpr size_t kTextsAhead = 64;
+
 /// Starts loading both ends of a text, which for most texts is all of it.
 inline void prefetch_text(Text text) {
   __builtin_prefetch(text.begin(), 0, 2);

@@ -16,7 +16,6 @@ namespace {
 
 using View = arrow::BinaryViewType::c_type;
 
-constexpr size_t kTextsAhead = 64;
 constexpr size_t kMostBytes = std::numeric_limits<int32_t>::max();
 
 // How many of the texts should prefetch a later one: none, if they seem to lie in order.

@@ -45,18 +45,15 @@ size_t glance(const Index* slots, size_t mask, const Word* keys, Index last, con
 #pragma GCC unroll 8
   for (size_t i = 0; i < count; ++i) ids[i] = slots[(hashes[i] >> kSlotShift) & mask];
   Bool is_missed[kBlockRows];
-  auto look = [&](size_t i) {
-    // No comparison may feed the address, or each load would wait for the one before. An empty slot leads to
-    // the last key, whose own first slot is taken.
-    is_missed[i] = !same_key(keys + size_t{std::min(ids[i], last)} * width, words + i * width, width);
+  // No comparison may feed the address, or each load would wait for the one before. An empty slot leads to
+  // the last key, whose own first slot is taken.
+  auto compare = [=, flags = +is_missed](size_t i, Index id) {
+    flags[i] = !same_key(keys + size_t{std::min(id, last)} * width, words + i * width, width);
   };
-  size_t done = 0;
-  for (; done + 8 <= count; done += 8) {
-    for (size_t line = 0; line < width; ++line) __builtin_prefetch(upcoming + done * width + 8 * line);
-#pragma GCC unroll 8
-    for (size_t i = 0; i < 8; ++i) look(done + i);
-  }
-  for (; done < count; ++done) look(done);
+  auto look_ahead = [=](size_t i) {
+    for (size_t line = 0; line < width; ++line) __builtin_prefetch(upcoming + i * width + 8 * line);
+  };
+  for_keys(ids, count, compare, look_ahead);
   if constexpr (!kAdds) {
     for (size_t i = 0; i < count; ++i) is_missed[i] &= Bool{ids[i] != kNoIndex};
   }

@@ -22,15 +22,6 @@ void copy_slice(std::byte* target, const std::byte* source, size_t bytes, const 
 
 }  // namespace
 
-void gather_from_places(size_t width, const void* source, const uint16_t* places, size_t count,
-                        void* target) {
-  with_width(width, [=]<class T>(T) {
-    for_keys(places, count, [=](size_t i, Index place) {
-      static_cast<T*>(target)[i] = static_cast<const T*>(source)[place];
-    });
-  });
-}
-
 void scatter_to_places(size_t width, const void* source, const uint16_t* places, size_t count, void* target) {
   if (width > 16) {
     return for_keys(places, count, [=, words = width / 8](size_t i, Index place) {
@@ -161,8 +152,7 @@ void Partition::unsplit_morsel(size_t begin, size_t width, const void* source, v
                  from + later.arranged * width);
     }
   });
-  if (whole_bytes <= kMostCachedBytes)
-    return gather_from_places(width, stage.data(), places(begin), count, target);
+  if (whole_bytes <= kMostCachedBytes) return gather(width, stage.data(), places(begin), count, target);
   stream_gather(width, stage.data(), places(begin), count, target);
   finish_streaming();
 }

@@ -74,7 +74,4 @@ class Partition {
 /// `target[places[i]] = source[i]` for values of `width` bytes: 1, 2, 4 or a multiple of 8.
 void scatter_to_places(size_t width, const void* source, const uint16_t* places, size_t count, void* target);
 
-/// `target[i] = source[places[i]]`, for values of up to 16 bytes.
-void gather_from_places(size_t width, const void* source, const uint16_t* places, size_t count, void* target);
-
 }  // namespace shoal

@@ -98,7 +98,7 @@ class Partitioned final : public Grouping {
         });
         if (hot.empty()) return;
         if (keys.width() == 1) {
-          gather_from_places(sizeof(Word), hot.data(), piece, count, hashes);
+          gather(sizeof(Word), hot.data(), piece, count, hashes);
           return vectorized([=, frequent = +hashes] {
             for (size_t i = 0; i < count; ++i) piece[i] |= Word{words[i] == frequent[i]} << bits;
           });
@@ -197,7 +197,7 @@ class Partitioned final : public Grouping {
     const Buffer<uint16_t> group_of_key(slots);
     for_keys(slot_of_group.data(), groups,
              [of_key = group_of_key.data()](size_t group, Index key) { of_key[key] = group; });
-    gather_from_places(sizeof(uint16_t), group_of_key.data(), keys, rows, keys);
+    gather(sizeof(uint16_t), group_of_key.data(), keys, rows, keys);
   }
 
   void number_hashed(const Buffer<Word>& split, KeyTable& table, Piece& piece, Found& found) const {
